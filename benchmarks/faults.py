@@ -43,7 +43,7 @@ _SMALL_DISK_BYTES = 100_000_000
 
 # Each command is forked from a process that has done the imports, and nothing else.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_WORKFLOWS = ("importing", "analyse", "catalogue", "compendium_adding", "compendium_catalogue")
+_WORKFLOWS = ("spatial.importing", "spatial.analyse", "spatial.catalogue", "compendium.adding")
 _PROCESSES.set_forkserver_preload(
     ["polars", "numba", "click.testing", *(f"emage_cluster.workflows.{n}" for n in _WORKFLOWS)]
 )
@@ -168,11 +168,13 @@ class Trial:
         stored, outputs = _stored(self.folder), _outputs(self.folder)
         (old_rows, old), (new_rows, new) = self.before, self.after
         assert stored in (old_rows, new_rows), "the database holds part of the step"
-        assert outputs.keys() == new.keys()
-        for name, content in outputs.items():
-            assert content in (old[name], new[name]), f"{name} is not whole"
-        files = "old" if outputs == old else "new" if outputs == new else "old and new"
-        return f"{'all' if stored == new_rows else 'none'} stored" + f", {files} files" * bool(new)
+        is_old, is_new = (outputs.items() <= files.items() for files in (old, new))
+        assert is_old or is_new, "the files are not whole, or not all from one run"
+        verdict = f"{'all' if stored == new_rows else 'none'} stored"
+        if new:
+            some = "some " if len(outputs) < len(new) else ""
+            verdict += f", {some}{'old' if is_old else 'new'} files"
+        return verdict
 
 
 def main() -> None:

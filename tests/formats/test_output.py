@@ -2,6 +2,7 @@ import errno
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -22,6 +23,30 @@ def test_a_failure_keeps_the_whole_old_set_and_names_the_file(tmp_path):
     with pytest.raises(OSError, match=r"No space.*a\.gtr"):
         write_together([(cdt, [b"new"]), (gtr, fills_the_disk())])
     assert contents(tmp_path) == {"a.cdt": b"old", "a.gtr": b"old"}
+
+
+def test_a_failed_rename_puts_the_whole_old_set_back(tmp_path):
+    write_whole(tmp_path / "a.cdt", [b"old"])
+    (tmp_path / "a.gtr").mkdir()
+    with pytest.raises(IsADirectoryError, match=r"a\.gtr"):
+        write_together((tmp_path / name, [b"new"]) for name in ("a.cdt", "a.atr", "a.gtr"))
+    (tmp_path / "a.gtr").rmdir()
+    assert contents(tmp_path) == {"a.cdt": b"old"}
+
+
+def test_no_moment_shows_old_files_beside_new_ones(tmp_path, monkeypatch):
+    paths, seen, rename = [tmp_path / name for name in "abc"], [], Path.replace
+
+    def watched(source, target):
+        renamed = rename(source, target)
+        seen.append({path.read_bytes() for path in paths if path.exists()})
+        return renamed
+
+    write_together((path, [b"old"]) for path in paths)
+    monkeypatch.setattr(Path, "replace", watched)
+    write_together((path, [b"new"]) for path in paths)
+    assert seen and {b"old", b"new"} not in seen
+    assert contents(tmp_path) == dict.fromkeys("abc", b"new")
 
 
 def test_a_place_that_cannot_be_written_is_named(tmp_path):
