@@ -8,7 +8,7 @@ import numpy as np
 from emage_cluster.core.levels import Level
 from emage_cluster.spatial.bricks import pack
 from emage_cluster.spatial.space import Space
-from emage_cluster.store.assays import NewAssay, put_assay
+from emage_cluster.store.assays import NewAssay, put_assays
 from emage_cluster.store.database import open_database, writing
 from emage_cluster.store.spaces import add_space
 
@@ -49,4 +49,4 @@ def store_masks(path: Path, masks: Iterator[np.ndarray], shape: tuple[int, ...])
         space = add_space(db, "simulated", frame, "Simulated masks.")
         for at, mask in enumerate(masks):
             assay = NewAssay(f"SIM:{at}", f"gene{at // 3}", {}, {Level.STRONG: pack(mask)}, None)
-            put_assay(db, space, assay)
+            put_assays(db, space, [assay])

@@ -80,8 +80,8 @@ from .workflows.spatial.figures import grid_figure as grid_figure
 from .workflows.spatial.figures import territory_figure as territory_figure
 from .workflows.spatial.figures import tree_figure as tree_figure
 from .workflows.spatial.genes import list_genes as list_genes
-from .workflows.spatial.importing import ImportOptions as ImportOptions
 from .workflows.spatial.importing import import_manifest as import_manifest
+from .workflows.spatial.loading import ImportOptions as ImportOptions
 from .workflows.spatial.meaning import enriched_terms as enriched_terms
 from .workflows.spatial.methods import methods_paragraph as methods_paragraph
 from .workflows.spatial.methods import reproducing_command as reproducing_command

@@ -185,7 +185,7 @@ def _branch_ids(db: "Database", given: str) -> list[str]:
 def _note_omissions(analysed: "Analysed") -> None:
     if analysed.unknown:
         note(f"Not in this space: {', '.join(analysed.unknown)}")
-    noun = "gene" if analysed.analysis.options.per_gene else "assay"
+    noun = analysed.analysis.options.noun
     by_reason = defaultdict(list)
     for entry in analysed.outcome.left_out:
         by_reason[entry.reason].append(entry.id)

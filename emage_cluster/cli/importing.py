@@ -17,7 +17,7 @@ from emage_cluster.core.errors import counted, listing
 
 if TYPE_CHECKING:
     from emage_cluster.store.database import Database
-    from emage_cluster.workflows.spatial.importing import Imported
+    from emage_cluster.workflows.spatial.storing import Imported
 
 replace_option = click.option(
     "--replace", is_flag=True, help="Replace assays whose IDs are already stored."
@@ -70,7 +70,8 @@ def import_(db: "Database", manifest: Path, space: str, as_json: bool, **options
     Example:
       emage-cluster import manifest.tsv --space TS17 --template embryo.png
     """
-    from emage_cluster.workflows.spatial.importing import ImportOptions, import_manifest
+    from emage_cluster.workflows.spatial.importing import import_manifest
+    from emage_cluster.workflows.spatial.loading import ImportOptions
 
     with progress_bar() as progress:
         imported = import_manifest(db, manifest, space, ImportOptions(**options), progress)

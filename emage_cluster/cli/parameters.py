@@ -32,7 +32,7 @@ class Numbers(click.ParamType[tuple[Any, ...]]):
         try:
             return tuple(self.kind(part) for part in value.split(","))
         except ValueError:
-            whole = "whole " * (self.kind is int)
+            whole = "whole " if self.kind is int else ""
             self.fail(f"found {value!r}; expected {whole}numbers split by commas", param, ctx)
 
 

@@ -90,6 +90,11 @@ class AnalysisOptions:
         """The levels, strongest first."""
         return choose_levels(self.levels)
 
+    @property
+    def noun(self) -> str:
+        """What a leaf of the tree is."""
+        return "gene" if self.per_gene else "assay"
+
     def changed(self) -> dict[str, Any]:
         """The options that differ from the defaults, as JSON values for the constructor.
 
@@ -119,11 +124,15 @@ class AnalysisOptions:
     def scope(self) -> str:
         """What is clustered, in a few words."""
         parts = [" + ".join(level.label for level in self.chosen_levels)]
-        parts += ["one row per gene"] * self.per_gene
-        parts += [f"genes {listing(self.genes, 3)}"] * bool(self.genes)
-        parts += [counted(len(self.ids), "chosen assay")] * bool(self.ids)
+        if self.per_gene:
+            parts.append("one row per gene")
+        if self.genes:
+            parts.append(f"genes {listing(self.genes, 3)}")
+        if self.ids:
+            parts.append(counted(len(self.ids), "chosen assay"))
         parts += [f"{column} = {listing(values, 3)}" for column, values in self.where.items()]
-        parts += [f"{self.min_size:,} voxels or more"] * (self.min_size > 1)
+        if self.min_size > 1:
+            parts.append(f"{self.min_size:,} voxels or more")
         return " · ".join(parts)
 
 

@@ -1,12 +1,10 @@
 """Clustering a space for a visitor."""
 
-from emage_cluster.core.errors import UserError, listing
+from emage_cluster.core.errors import listing
 from emage_cluster.core.options import AnalysisOptions
 from emage_cluster.formats.patterns import MaskRules
 from emage_cluster.jobs.job import Facts, Job
-from emage_cluster.spatial.bricks import unpack
-from emage_cluster.store.analyses import delete_analysis, find_analyses, get_analysis
-from emage_cluster.store.spaces import get_space
+from emage_cluster.store.analyses import delete_analysis, find_analyses, get_analysis, get_region
 from emage_cluster.workflows.spatial.atlas import Atlas
 
 TREE, REGION = "tree", "region"
@@ -29,13 +27,10 @@ def cluster_space(
     job.progress("Reading the patterns", 0, 0)
     region = None
     if region_upload:
-        upload = job.workspace.entry(region_upload, REGION)
-        name, *others = upload.names()
-        if others:
-            raise UserError(f"found {listing(upload.names())}; expected one mask", where="region")
-        region = read_region(job.db, space, upload.file(name), rules)
-    elif region_of and (packed := get_analysis(job.db, region_of).region):
-        region = unpack(packed, get_space(job.db, space).frame.shape)
+        mask = job.workspace.entry(region_upload, REGION).only_file()
+        region = read_region(job.db, space, mask, rules)
+    elif region_of:
+        region = get_region(job.db, get_analysis(job.db, region_of))
     analysis, outcome, unknown = analyse(
         job.db, space, options, region=region, progress=job.progress
     )

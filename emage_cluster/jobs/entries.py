@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from emage_cluster.core.errors import NotFoundError
+from emage_cluster.core.errors import NotFoundError, UserError, counted, listing
 from emage_cluster.formats.output import Chunks, write_whole
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
@@ -99,8 +99,11 @@ class Entry(msgspec.Struct):
 
     def names(self) -> list[str]:
         """The paths of its files within `folder`, sorted."""
-        paths = (path for path in self.folder.rglob("*") if path.is_file())
-        return sorted(path.relative_to(self.folder).as_posix() for path in paths)
+        return sorted(self.name_of(path) for path in self.folder.rglob("*") if path.is_file())
+
+    def name_of(self, path: Path) -> str:
+        """How `names` lists one of its files."""
+        return path.relative_to(self.folder).as_posix()
 
     def file(self, name: str) -> Path:
         """One of its files. The name may come from a visitor."""
@@ -109,6 +112,13 @@ class Entry(msgspec.Struct):
             if path.is_relative_to(self.folder) and path.is_file():
                 return path
         raise NotFoundError(f"{self.title} has no file named {name!r}")
+
+    def only_file(self) -> Path:
+        """The file of an upload that should hold just one."""
+        if len(names := self.names()) != 1:
+            found = f"{counted(len(names), 'file')} ({listing(names)})"
+            raise UserError(f"found {found}; expected one", where=self.kind)
+        return self.folder / names[0]
 
     def contents(self) -> Iterator[tuple[str, Chunks]]:
         """Each of its files by name, to be read in pieces."""

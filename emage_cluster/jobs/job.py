@@ -67,6 +67,7 @@ def perform(
             mark_finished(db, number)
     except UserError as error:
         lines = workspace.without_paths(str(error)).splitlines()
-        rest = len(lines) - _MESSAGE_LINES
-        return "\n".join(lines[:_MESSAGE_LINES] + [f"… and {rest:,} more"] * (rest > 0))
+        if len(lines) > _MESSAGE_LINES:
+            lines[_MESSAGE_LINES:] = [f"… and {len(lines) - _MESSAGE_LINES:,} more"]
+        return "\n".join(lines)
     return ""

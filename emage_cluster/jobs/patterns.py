@@ -18,7 +18,8 @@ from emage_cluster.store import assays, spaces
 from emage_cluster.workflows.spatial.atlas import Atlas
 from emage_cluster.workflows.spatial.catalogue import remove_assays, remove_space
 from emage_cluster.workflows.spatial.folders import FolderOptions, understand_folder
-from emage_cluster.workflows.spatial.importing import ImportOptions, import_rows
+from emage_cluster.workflows.spatial.importing import import_rows
+from emage_cluster.workflows.spatial.loading import ImportOptions
 
 UPLOAD, SHEET = "pattern files", "contact sheet"
 MANIFEST = "manifest.tsv"
@@ -112,10 +113,7 @@ def _as_table(manifest: Manifest, files: Entry) -> bytes:
     return format_manifest(
         [
             {"id": row.id, "gene": row.gene}
-            | {
-                title: path.relative_to(files.folder).as_posix()
-                for title, path in row.files.items()
-            }
+            | {title: files.name_of(path) for title, path in row.files.items()}
             for row in manifest.rows
         ]
     )
@@ -134,7 +132,7 @@ def _contacts(atlas: Atlas, manifest: Manifest, files: Entry) -> list[Contact]:
             row.image is not None,
             float(coverage[at]),
             float(outside[at]),
-            [path.relative_to(files.folder).as_posix() for path in row.files.values()],
+            [files.name_of(path) for path in row.files.values()],
         )
         for at, row in enumerate(manifest.rows)
     ]

@@ -41,8 +41,7 @@ def prepare_batch(job: Job, upload: int, staining: Staining, rules: MaskRules) -
             specimen, image = prepare(one.row, rules)
         except UserError as error:
             return error
-        named = one.row.files.items()
-        names = {title: path.relative_to(files.folder).as_posix() for title, path in named}
+        names = {title: files.name_of(path) for title, path in one.row.files.items()}
         return names, specimen_bytes(specimen), image
 
     facts, problems = [], []
@@ -74,8 +73,8 @@ def template_from_photograph(job: Job, batch: int, name: str, index: int, pose: 
 
 def template_from_mask(job: Job, batch: int, name: str, upload: int) -> Facts:
     """Make a space from an uploaded mask, and give it to the batch."""
-    files = job.workspace.entry(upload)
-    add_template(job.db, name, read_template(files.file(files.names()[0]), MaskRules()).values)
+    mask = job.workspace.entry(upload).only_file()
+    add_template(job.db, name, read_template(mask, MaskRules()).values)
     choose_space(PhotoQueue.open(job.workspace, batch), name)
     return {"batch": batch}
 

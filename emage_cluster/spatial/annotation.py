@@ -39,10 +39,9 @@ def unpack_codes(levels: PackedLevels, shape: Shape) -> Bytes:
     return codes
 
 
-def grades(codes: Bytes, levels: Sequence[Level]) -> Bytes:
-    """Each voxel's grade, 0 to 3, counting only the chosen levels."""
-    table = [GRADES[Level(code)] if code in levels else 0 for code in range(len(Level) + 1)]
-    return np.array(table, np.uint8)[codes]
+def is_at(codes: Bytes, levels: Sequence[Level]) -> Mask:
+    """The voxels that have one of some levels."""
+    return np.array([code in levels for code in range(len(Level) + 1)])[codes]
 
 
 def opposite(codes: Bytes, template: Mask, graded: bool) -> Bytes:

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emage_cluster.core.arrays import Array, Counts, Indices, Mask, Words
+from emage_cluster.core.arrays import Array, Bytes, Counts, Indices, Mask, Words
 from emage_cluster.core.errors import UserError
 
 BRICK_VOXELS = 4096
 BRICK_WORDS = 64
+BRICK_BYTES = 4 + 8 * BRICK_WORDS  # with its number
 
 Shape = tuple[int, ...]
 
@@ -30,6 +31,11 @@ class Packed(NamedTuple):
     def size(self) -> int:
         """The number of voxels inside."""
         return int(np.bitwise_count(self.words).sum())
+
+    @property
+    def bits(self) -> Bytes:
+        """Each brick's voxels as 0 and 1, shape (bricks, 4096)."""
+        return np.unpackbits(self.words.view(np.uint8), axis=1, bitorder="little")
 
 
 @cache
@@ -58,7 +64,7 @@ def pack(mask: Mask) -> Packed:
     lines = padded.view(f"<u{side // 8}")
     split = lines.reshape([n for count in grid[:-1] for n in (count, side)] + [grid[-1], 1])
     by_brick = split.transpose([*range(0, split.ndim, 2), *range(1, split.ndim, 2)])
-    return occupied(np.ascontiguousarray(by_brick).reshape(-1).view(np.uint64))
+    return _occupied(np.ascontiguousarray(by_brick).reshape(-1).view(np.uint64))
 
 
 def slots(voxels: tuple[Indices, ...], shape: Shape) -> Indices:
@@ -77,8 +83,12 @@ def pack_slots(chosen: Indices) -> Packed:
     return Packed(bricks.astype(np.int32), words)
 
 
-def occupied(all_words: Words) -> Packed:
-    """Keep the occupied ones among every brick's words."""
+def pack_bricks(voxels: Mask) -> Packed:
+    """Pack a mask that is already laid out as (bricks, 4096)."""
+    return _occupied(np.packbits(voxels, bitorder="little").view(np.uint64))
+
+
+def _occupied(all_words: Words) -> Packed:
     all_words = all_words.reshape(-1, BRICK_WORDS)
     bricks = np.flatnonzero(all_words.any(axis=1))
     return Packed(bricks.astype(np.int32), all_words[bricks])
@@ -87,7 +97,7 @@ def occupied(all_words: Words) -> Packed:
 def unpack(packed: Packed, shape: Shape) -> Mask:
     """The boolean array that was packed."""
     voxels = np.zeros((brick_count(shape), BRICK_VOXELS), np.bool_)
-    voxels[packed.bricks] = np.unpackbits(packed.words.view(np.uint8), axis=1, bitorder="little")
+    voxels[packed.bricks] = packed.bits
     return assemble(voxels, shape)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from emage_cluster.core.arrays import Floats, Mask
 from emage_cluster.core.levels import Level
 from emage_cluster.spatial.annotation import GRADES, PackedLevels
-from emage_cluster.spatial.bricks import BRICK_VOXELS, Packed, occupied
+from emage_cluster.spatial.bricks import BRICK_VOXELS, Packed, pack_bricks
 
 _ODD_BELOW = 0.5  # of the other replicates' agreement
 _AGREEING = 0.3
@@ -35,8 +35,7 @@ def consensus(annotations: Sequence[PackedLevels], levels: Sequence[Level]) -> P
     bricks = np.unique(np.concatenate([packed.bricks for _, packed in votes]))
     counts = np.zeros((4, len(bricks), BRICK_VOXELS), np.min_scalar_type(2 * len(voters)))
     for row, packed in votes:
-        bits = np.unpackbits(packed.words.view(np.uint8), axis=1, bitorder="little")
-        counts[row, np.searchsorted(bricks, packed.bricks)] += bits
+        counts[row, np.searchsorted(bricks, packed.bricks)] += packed.bits
     examined = len(voters) - counts[0]
     unclaimed = examined > 0
     masks = {Level.NOT_EXAMINED: ~unclaimed}
@@ -47,7 +46,7 @@ def consensus(annotations: Sequence[PackedLevels], levels: Sequence[Level]) -> P
         unclaimed &= ~masks[level]
 
     def packed_mask(mask: Mask) -> Packed:
-        kept, words = occupied(np.packbits(mask, bitorder="little").view(np.uint64))
+        kept, words = pack_bricks(mask)
         return Packed(bricks[kept], words)
 
     return {level: packed_mask(mask) for level, mask in masks.items() if mask.any()}

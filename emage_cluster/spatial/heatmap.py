@@ -4,7 +4,13 @@ import numpy as np
 
 from emage_cluster.core.arrays import Array, Counts, Indices, Words
 from emage_cluster.core.kernels import kernel
-from emage_cluster.spatial.bricks import BRICK_VOXELS, BRICK_WORDS, assemble, brick_count, occupied
+from emage_cluster.spatial.bricks import (
+    BRICK_VOXELS,
+    BRICK_WORDS,
+    assemble,
+    brick_count,
+    pack_bricks,
+)
 from emage_cluster.spatial.domains import Domains
 from emage_cluster.spatial.similarity import Patterns, similarities
 
@@ -30,8 +36,7 @@ def most_typical(domains: Domains) -> int:
     counts = _coverage(domains)
     voxels_at_least = np.bincount(counts[counts > 0], minlength=2)[:0:-1].cumsum()[::-1]
     threshold = max(1, int(np.count_nonzero(voxels_at_least >= domains.sizes.mean())))
-    words = np.packbits(counts >= threshold, bitorder="little").view(np.uint64)
-    core = Domains.from_packed(domains.shape, [occupied(words)])
+    core = Domains.from_packed(domains.shape, [pack_bricks(counts >= threshold)])
     return int(similarities(Patterns("jaccard", (domains,)), Patterns("jaccard", (core,))).argmax())
 
 

@@ -17,10 +17,10 @@ import numpy as np
 
 from emage_cluster.clustering.triangle import tiling
 from emage_cluster.core.arrays import Array, Bytes, Counts, Floats, Indices, Mask
-from emage_cluster.core.levels import Level
+from emage_cluster.core.levels import EXPRESSED, Level
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.workers import HERE, Workers
-from emage_cluster.spatial.annotation import GRADES
+from emage_cluster.spatial.annotation import GRADES, is_at
 from emage_cluster.spatial.bricks import pack
 from emage_cluster.spatial.domains import Domains
 from emage_cluster.spatial.pair_counts import CorrelationCounts, PairCounts, RatioCounts, moments
@@ -52,29 +52,14 @@ class Patterns:
     unexamined: Domains | None = None
     area: int = 0
 
-    @classmethod
-    def from_levels(
-        cls,
-        similarity: str,
-        domains: Unions,
-        levels: Sequence[Level],
-        template: Mask,
-        region: Mask | None = None,
-    ) -> "Patterns":
-        """Arrange the assays of `domains`."""
-        return arranger(similarity, levels, template, region)(domains)
-
-    @classmethod
-    def from_codes(
-        cls, similarity: str, codes: Bytes, levels: Sequence[Level], template: Mask
-    ) -> "Patterns":
-        """Arrange one array of level codes, as the query of a search."""
+    @staticmethod
+    def from_codes(similarity: str, codes: Bytes, template: Mask) -> "Patterns":
+        """Arrange a consensus's array of level codes, as the query of a search."""
 
         def domains(wanted: tuple[Level, ...]) -> Domains:
-            table = np.array([code in wanted for code in range(len(Level) + 1)])
-            return Domains.from_masks([table[codes]])
+            return Domains.from_masks([is_at(codes, wanted)])
 
-        return cls.from_levels(similarity, domains, levels, template)
+        return arranger(similarity, EXPRESSED, template)(domains)
 
     def __len__(self) -> int:
         return len(self.layers[0])
@@ -117,9 +102,9 @@ class Patterns:
 
 
 def arranger(
-    similarity: str, levels: Sequence[Level], template: Mask, region: Mask | None
+    similarity: str, levels: Sequence[Level], template: Mask, region: Mask | None = None
 ) -> Callable[[Unions], Patterns]:
-    """`Patterns.from_levels` for many batches of assays, with the region packed once."""
+    """What arranges any batch of assays for a similarity, with the region packed once."""
     if similarity == "correlation":
         region = template if region is None else template & region
     clip = None if region is None or region.all() else pack(region)

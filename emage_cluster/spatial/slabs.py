@@ -5,11 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from emage_cluster.core.arrays import Words
-from emage_cluster.spatial.bricks import BRICK_WORDS, brick_count
+from emage_cluster.spatial.bricks import BRICK_BYTES, brick_count
 from emage_cluster.spatial.domains import Domains
 from emage_cluster.spatial.similarity import Patterns
-
-BRICK_BYTES = 4 + 8 * BRICK_WORDS
 
 
 def plan_slabs(patterns: Patterns, most_bytes: int) -> list[range]:

@@ -10,10 +10,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from emage_cluster.clustering.tree import Tree
+from emage_cluster.core.arrays import Mask
 from emage_cluster.core.errors import NotFoundError
 from emage_cluster.core.options import AnalysisOptions
 from emage_cluster.core.release import RELEASE
-from emage_cluster.spatial.bricks import Packed
+from emage_cluster.spatial.bricks import Packed, unpack
 from emage_cluster.store.blobs import from_blobs, to_blobs
 from emage_cluster.store.database import Database, schemas
 from emage_cluster.store.spaces import StoredSpace, get_space, own_key
@@ -72,7 +73,8 @@ class Analysis:
     def scope(self) -> str:
         """What was clustered, in a few words."""
         region = f" · a region of {self.region.size:,} voxels" if self.region else ""
-        return self.options.scope + region + " · the site's" * self.is_the_sites
+        owner = " · the site's" if self.is_the_sites else ""
+        return self.options.scope + region + owner
 
 
 def save_analysis(
@@ -144,6 +146,13 @@ def get_outcome(db: Database, analysis: Analysis) -> Outcome:
     tree = Tree.from_merges(children, np.frombuffer(row["heights"], "<f8").copy())
     left_out = [LeftOut(*entry) for entry in json.loads(row["left_out"])]
     return Outcome(json.loads(row["members"]), left_out, tree)
+
+
+def get_region(db: Database, analysis: Analysis) -> Mask | None:
+    """The mask that an analysis compared its patterns in, if it had one."""
+    if analysis.region is None:
+        return None
+    return unpack(analysis.region, get_space(db, analysis.space).frame.shape)
 
 
 def delete_analysis(db: Database, analysis: Analysis) -> None:

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from emage_cluster.core.errors import NotFoundError, UserError
+from emage_cluster.core.errors import NotFoundError
 from emage_cluster.core.levels import Level
+from emage_cluster.core.memory import check_memory
 from emage_cluster.core.threads import blocks
 from emage_cluster.formats.raw_image import RawImage
 from emage_cluster.spatial.annotation import PackedLevels
-from emage_cluster.spatial.bricks import BRICK_WORDS
+from emage_cluster.spatial.bricks import BRICK_BYTES, BRICK_WORDS
 from emage_cluster.store.blobs import from_blobs, to_blobs
 from emage_cluster.store.database import Database, schemas
 from emage_cluster.store.spaces import StoredSpace, own_key
@@ -42,20 +43,10 @@ class Assay(NamedTuple):
     has_image: bool
 
 
-def put_assay(db: Database, space: StoredSpace, assay: NewAssay) -> None:
-    """Store an assay. One with the same ID is replaced, and keeps its place in the order."""
-    put_assays(db, space, [assay])
-
-
 def put_assays(db: Database, space: StoredSpace, assays: Sequence[NewAssay]) -> None:
-    """Like `put_assay` for each, with a few statements for all. No ID may come twice."""
-    ids, listed = (
-        json.dumps([assay.id for assay in assays]),
-        "id in (select value from json_each(?))",
-    )
-    if "site" in schemas(db):
-        for taken in _select(db, "site", listed, ids):
-            raise UserError(f"the ID {taken.id!r} belongs to one of the site's assays")
+    """Store assays of distinct IDs. One whose ID is stored replaces that, and keeps its place."""
+    ids = json.dumps([assay.id for assay in assays])
+    listed = "id in (select value from json_each(?))"
     for table in "domains", "images":
         db.execute(
             f"delete from {table} where assay in (select key from assays where {listed})", [ids]
@@ -168,6 +159,7 @@ def space_domains(db: Database, space: StoredSpace, levels: Sequence[Level]) -> 
         )
     ]
     entries = np.array(lengths, np.int64) // 4
+    check_memory(int(entries.sum()) * BRICK_BYTES, f"loading space {space.name}")
     bricks = np.empty(entries.sum(), np.int32)
     words = np.empty((len(bricks), BRICK_WORDS), np.uint64)
     filled = 0

@@ -8,6 +8,11 @@ from emage_cluster.store.database import Database, schemas
 Subject = Literal["gene_names", "gene_sets", "datasets"]
 
 
+def new_token() -> str:
+    """A token that no other state of any database has."""
+    return secrets.token_hex(8)
+
+
 def revision(db: Database, subject: Subject, schema: str | None = None) -> str:
     """The current token of one schema, or of all together; empty if nothing was ever stored."""
     return "".join(
@@ -21,4 +26,4 @@ def revision(db: Database, subject: Subject, schema: str | None = None) -> str:
 
 def revise(db: Database, subject: Subject) -> None:
     """Note a change."""
-    db.execute("insert or replace into revisions values (?, ?)", [subject, secrets.token_hex(8)])
+    db.execute("insert or replace into revisions values (?, ?)", [subject, new_token()])

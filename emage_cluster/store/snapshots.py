@@ -5,7 +5,7 @@ The files lie in two tables that only such a database has. `saved_entries` holds
 record as JSON, and `saved_files` the pieces of its files, in order.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from emage_cluster.formats.output import Chunks
@@ -42,10 +42,6 @@ def _copy_site_assays(db: Database) -> None:
         db.table("spaces").update(own, {"revision": space.revision, "lineage": space.lineage})
 
 
-SITE_COPIERS: list[Callable[[Database], None]] = [_copy_site_assays, copy_site_compendium]
-"""Each copies, from schema `site` to `main`, rows that the workspace relies on."""
-
-
 def write_snapshot(db: Database, site: Path, entries: Iterable[SavedEntry], path: Path) -> None:
     """Write a workspace's database, with these entries, to a new file."""
     with open_database(path, site=site) as copy:
@@ -53,8 +49,8 @@ def write_snapshot(db: Database, site: Path, entries: Iterable[SavedEntry], path
         copy.execute("pragma main.journal_mode = off")  # a failure discards the file anyway
         with writing(copy):
             copy.execute("drop table main.finished_jobs")
-            for copier in SITE_COPIERS:
-                copier(copy)
+            _copy_site_assays(copy)
+            copy_site_compendium(copy)
             _save_entries(copy, entries)
         copy.execute("pragma main.journal_mode = wal")
 

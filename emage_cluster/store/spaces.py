@@ -5,7 +5,6 @@ frame. The two rows are read as one space, whose tokens are the site's followed 
 """
 
 import json
-import secrets
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +12,7 @@ from emage_cluster.core.errors import NotFoundError, listing
 from emage_cluster.spatial.space import Space
 from emage_cluster.store.blobs import from_blobs, to_blobs
 from emage_cluster.store.database import Database, schemas
+from emage_cluster.store.revisions import new_token
 
 _FRAME_COLUMNS = (
     "shape",
@@ -52,8 +52,8 @@ def add_space(db: Database, name: str, frame: Space, note: str) -> StoredSpace:
             "origin": json.dumps(frame.origin),
             "voxel_size": json.dumps(frame.voxel_size),
             "orientation": frame.orientation,
-            "revision": _token(),
-            "lineage": _token(),
+            "revision": new_token(),
+            "lineage": new_token(),
             "template_bricks": bricks,
             "template_words": words,
         }
@@ -101,7 +101,7 @@ def own_key(db: Database, space: StoredSpace) -> int:
 
 def record_change(db: Database, space: StoredSpace, *, only_added: bool) -> None:
     """Note that a space's assays changed, so that its analyses no longer pass as current."""
-    changes = {"revision": _token()} | ({} if only_added else {"lineage": _token()})
+    changes = {"revision": new_token()} | ({} if only_added else {"lineage": new_token()})
     db.table("spaces").update(own_key(db, space), changes)
 
 
@@ -113,10 +113,6 @@ def set_note(db: Database, space: StoredSpace, note: str) -> None:
 def delete_space(db: Database, space: StoredSpace) -> None:
     """Delete a space with its assays and analyses. Of a site's space, only what was added goes."""
     db.execute("delete from main.spaces where name = ?", [space.name])
-
-
-def _token() -> str:
-    return secrets.token_hex(8)
 
 
 def _from_rows(rows: dict[str, dict[str, Any]]) -> StoredSpace:

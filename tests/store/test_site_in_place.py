@@ -5,6 +5,7 @@ import pytest
 
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.levels import EXPRESSED, Level
+from emage_cluster.core.progress import silent
 from emage_cluster.spatial.bricks import pack
 from emage_cluster.spatial.space import Space
 from emage_cluster.store import assays, spaces
@@ -14,6 +15,7 @@ from emage_cluster.store.workspaces import prepare_workspace
 from emage_cluster.workflows.spatial.analyse import analyse
 from emage_cluster.workflows.spatial.atlas import Atlas
 from emage_cluster.workflows.spatial.catalogue import remove_assays, remove_space
+from emage_cluster.workflows.spatial.storing import store_assays
 
 
 def add(db, sizes, width=20):
@@ -23,10 +25,9 @@ def add(db, sizes, width=20):
             frame = Space((1, width), (0, 0), None, pack(np.ones((1, width), bool)))
             spaces.add_space(db, "lab", frame, "")
         space = spaces.get_space(db, "lab")
-        for name, size in sizes.items():
-            levels = {Level.STRONG: pack(np.arange(width)[None] < size)}
-            assays.put_assay(db, space, assays.NewAssay(name, name, {}, levels, None))
-        spaces.record_change(db, space, only_added=True)
+        masks = {name: pack(np.arange(width)[None] < size) for name, size in sizes.items()}
+        new = [assays.NewAssay(name, name, {}, {Level.STRONG: masks[name]}, None) for name in masks]
+        store_assays(db, space, [(name, name) for name in masks], new, False, silent)
 
 
 def contents(db):

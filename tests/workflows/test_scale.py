@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
-from emage_cluster import AnalysisOptions, UserError, analyse, list_analyses
+from emage_cluster import AnalysisOptions, UserError, analyse, list_analyses, similar
 from emage_cluster.clustering import similarity_rows
 from emage_cluster.core import dask_workers, memory
 from emage_cluster.spatial import pair_counts, similarity
@@ -107,6 +107,12 @@ def test_what_cannot_fit_is_refused_before_any_work(lab, monkeypatch, tmp_path):
         analyse(lab, "lab", out=tmp_path / "out", progress=lambda *step: stages.append(step))
     assert not stages
     assert not (tmp_path / "out").exists()
+
+
+def test_a_space_too_large_to_search_is_refused_with_its_size(lab, monkeypatch):
+    monkeypatch.setattr(memory, "_container_limit", lambda: 1000)
+    with pytest.raises(UserError, match=r"loading space lab needs 0\.\d+ MB of memory; this cont"):
+        similar(lab, "A:0")
 
 
 def test_too_little_scratch_space_is_refused(lab, cramp, monkeypatch):

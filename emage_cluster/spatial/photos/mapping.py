@@ -156,7 +156,7 @@ def _choose_pose(
         return Pose(adjustments.angle, bool(adjustments.flip)), []
     pose, is_doubtful = pose_from_outlines(template, embryo, adjustments.flip)
     if count < 2:
-        return pose, ["its outline fits in more than one pose"] * is_doubtful
+        return pose, ["its outline fits in more than one pose"] if is_doubtful else []
     centres = (spread_along(outline, 100).mean(axis=0) for outline in (template, embryo))
     in_template, in_photograph = map(np.vstack, zip(landmarks, centres, strict=True))
     return pose_from_pairs(in_template, in_photograph, pose.flip), []
@@ -191,4 +191,4 @@ def _warp_doubts(sources: Array, space: Space) -> list[str]:
         return ["the warp folds over itself"]
     is_uneven = np.log(areas[areas > 0]).std() > _MOST_STRAIN
     is_stretched = np.median(np.linalg.cond(local)) > _MOST_STRETCH
-    return ["its outline is unlike the template's"] * bool(is_uneven or is_stretched)
+    return ["its outline is unlike the template's"] if is_uneven or is_stretched else []

@@ -15,14 +15,22 @@ from emage_cluster.core.errors import UserError, counted
 from emage_cluster.core.options import AnalysisOptions
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.workers import HERE, Workers
-from emage_cluster.spatial.bricks import as_mask, pack, unpack
+from emage_cluster.formats.output import write_files
+from emage_cluster.spatial.bricks import as_mask, pack
 from emage_cluster.spatial.similarity import Patterns, millionths_by_slab
-from emage_cluster.store.analyses import Analysis, LeftOut, Outcome, get_analysis, save_analysis
+from emage_cluster.store.analyses import (
+    Analysis,
+    LeftOut,
+    Outcome,
+    get_analysis,
+    get_region,
+    save_analysis,
+)
 from emage_cluster.store.assays import Assay
 from emage_cluster.store.database import Database, reading, writing
 from emage_cluster.store.spaces import get_space
 from emage_cluster.workflows.spatial.atlas import Atlas
-from emage_cluster.workflows.spatial.downloads import cluster3_files, membership_file, write_files
+from emage_cluster.workflows.spatial.downloads import cluster3_files, membership_file
 from emage_cluster.workflows.spatial.streaming import open_source
 from emage_cluster.workflows.spatial.subset import choose_subset, rows_to_cluster
 
@@ -90,15 +98,14 @@ def analyse(
         files = cluster3_files(options.similarity, lambda: matrix, members, tree)
         if all(Path(out, name).exists() for name in [*files, "clusters.tsv"]):
             clusters = clusters or tree.natural_cut()  # the old one belongs to the replaced tree
-        write_files(Path(out), files | membership_file(members, tree, clusters), progress)
+        write_files({**files, **membership_file(members, tree, clusters)}, Path(out), progress)
     return Analysed(analysis, outcome, subset.unknown)
 
 
 def analyse_again(db: Database, analysis_id: int, progress: Progress = silent) -> Analysed:
     """Run a stored analysis on its space as that is now."""
     analysis = get_analysis(db, analysis_id)
-    shape = get_space(db, analysis.space).frame.shape
-    region = unpack(analysis.region, shape) if analysis.region else None
+    region = get_region(db, analysis)
     return analyse(db, analysis.space, analysis.options, region=region, progress=progress)
 
 
@@ -117,11 +124,12 @@ def _sift(
 ) -> tuple[list[int], list[LeftOut]]:
     """The places of the patterns to cluster, and the others with their reasons."""
     sizes, min_size = patterns.sizes, options.min_size
-    shared = " that half of their assays share" * options.per_gene
+    shared = " that half of their assays share" if options.per_gene else ""
+    place = " in the region" if in_region else ""
     reasons = np.select(
         [sizes == 0, sizes < min_size, patterns.undefined()],
         [
-            f"no expression{shared} at these levels" + " in the region" * in_region,
+            f"no expression{shared} at these levels{place}",
             f"fewer than {min_size:,} voxels",
             "the same level everywhere",
         ],

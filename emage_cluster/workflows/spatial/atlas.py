@@ -13,7 +13,7 @@ from emage_cluster.core.names import NameIndex
 from emage_cluster.formats.manifest import THRESHOLDS
 from emage_cluster.spatial.annotation import PackedLevels, unpack_codes
 from emage_cluster.spatial.domains import Domains
-from emage_cluster.spatial.similarity import Patterns
+from emage_cluster.spatial.similarity import Patterns, arranger
 from emage_cluster.spatial.space import Space
 from emage_cluster.store.assays import Assay, assay_levels, space_assays, space_domains
 from emage_cluster.store.database import Database
@@ -115,6 +115,11 @@ class Atlas:
         """One assay's level codes."""
         return unpack_codes(self.annotation(assay), self.frame.shape)
 
+    def unions(self, annotations: Sequence[PackedLevels], levels: Sequence[Level]) -> Domains:
+        """For each of some results of `annotation`, its union of some levels."""
+        groups = [[each[level] for level in each.keys() & levels] for each in annotations]
+        return Domains.from_unions(self.frame.shape, groups)
+
     def domains(self, levels: Sequence[Level]) -> Domains:
         """Every assay's union of some levels."""
         return self.remember(tuple(levels), lambda: space_domains(self.db, self.space, levels))
@@ -125,7 +130,6 @@ class Atlas:
         """Every assay, arranged for a similarity."""
 
         def arrange() -> Patterns:
-            template = self.frame.template
-            return Patterns.from_levels(similarity, self.domains, levels, template, region)
+            return arranger(similarity, levels, self.frame.template, region)(self.domains)
 
         return arrange() if region is not None else self.remember((similarity, *levels), arrange)

@@ -1,27 +1,22 @@
 """The files of an analysis, the same on disk and from the site."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
 
 from emage_cluster.clustering.tree import Tree
 from emage_cluster.core.arrays import Counts
-from emage_cluster.core.progress import Progress, silent
 from emage_cluster.formats.cdt import matrix_chunks, similarity_cdt_chunks, tree_chunks
 from emage_cluster.formats.manifest import format_manifest
 from emage_cluster.formats.newick import newick
-from emage_cluster.formats.output import Chunks, write_together
+from emage_cluster.formats.output import Files as Files
+from emage_cluster.formats.output import one_chunk
 from emage_cluster.formats.report import format_report
 from emage_cluster.formats.volume import npy_bytes
-from emage_cluster.spatial.bricks import unpack
 from emage_cluster.spatial.similarity import similarity_millionths
-from emage_cluster.store.analyses import LeftOut
+from emage_cluster.store.analyses import LeftOut, get_region
 from emage_cluster.store.assays import Assay
 from emage_cluster.workflows.spatial.methods import methods_text
 from emage_cluster.workflows.spatial.results import Result
-
-Files = dict[str, Callable[[], Chunks]]
-"""Files by name. Nothing is computed until one is asked for, and none needs the database."""
 
 
 def cluster3_files(
@@ -46,54 +41,31 @@ def membership_file(members: Sequence[Assay], tree: Tree, clusters: int | None) 
         {"id": members[leaf].id, "gene": members[leaf].gene, "cluster": numbers[leaf]}
         for leaf in tree.order.tolist()
     ]
-    return {"clusters.tsv": lambda: _text(format_report(("id", "gene", "cluster"), rows))}
+    return {"clusters.tsv": lambda: one_chunk(format_report(("id", "gene", "cluster"), rows))}
 
 
 def analysis_files(result: Result, clusters: int | None = None) -> Files:
-    """Every file of a stored analysis."""
+    """Every file of a stored analysis. None needs the database any more."""
     members, tree, patterns = result.members, result.tree, result.patterns
     name = result.analysis.options.similarity
-    clusters = result.default_clusters if clusters is None else clusters
+    clusters = result.or_default(clusters)
     methods = methods_text(result, clusters)
     left_out = [entry._asdict() for entry in result.left_out]
     return {
         **cluster3_files(name, cache(lambda: similarity_millionths(patterns)), members, tree),
-        f"{name}.nwk": lambda: _text(newick(tree, [assay.id for assay in members])),
+        f"{name}.nwk": lambda: one_chunk(newick(tree, [assay.id for assay in members])),
         **membership_file(members, tree, clusters),
-        "left_out.tsv": lambda: _text(format_report(LeftOut._fields, left_out)),
-        "methods.txt": lambda: _text(methods),
+        "left_out.tsv": lambda: one_chunk(format_report(LeftOut._fields, left_out)),
+        "methods.txt": lambda: one_chunk(methods),
         **_inputs(result),
     }
 
 
 def _inputs(result: Result) -> Files:
     """What the command in `methods.txt` reads."""
-    ids, region, shape = (
-        result.analysis.options.ids,
-        result.analysis.region,
-        result.atlas.frame.shape,
-    )
-    files: Files = {}
-    if ids:
-        files["ids.tsv"] = lambda: iter([format_manifest([{"id": each} for each in ids])])
-    if region:
-        files["region.npy"] = lambda: iter([npy_bytes(unpack(region, shape))])
+    files = {}
+    if ids := result.analysis.options.ids:
+        files["ids.tsv"] = lambda: one_chunk(format_manifest([{"id": each} for each in ids]))
+    if (region := get_region(result.atlas.db, result.analysis)) is not None:
+        files["region.npy"] = lambda: one_chunk(npy_bytes(region))
     return files
-
-
-def write_files(
-    folder: Path, files: Mapping[str, Callable[[], Chunks]], progress: Progress = silent
-) -> None:
-    """Write the files together, replacing any of the same names."""
-
-    def in_turn() -> Iterator[tuple[Path, Chunks]]:
-        for done, (name, chunks) in enumerate(files.items()):
-            progress("Writing files", done, len(files))
-            yield folder / name, chunks()
-
-    folder.mkdir(parents=True, exist_ok=True)
-    write_together(in_turn())
-
-
-def _text(text: str) -> Chunks:
-    yield text.encode()

@@ -54,7 +54,7 @@ def import_example(db: Database, name: str = BDGP, progress: Progress = silent) 
                     f"the example's ID {assay.id} is in use in space {holders[assay.id]}; "
                     "put the example in another database"
                 )
-            assays.put_assay(db, space, assay)
+            assays.put_assays(db, space, [assay])
         for count in (3, 2, 1) if name == BDGP else (3,):
             analyse(db, name, AnalysisOptions(EXPRESSED[:count]), progress=progress)
         if name == BDGP:

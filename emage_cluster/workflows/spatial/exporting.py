@@ -1,7 +1,6 @@
 """Taking data out again, in forms that `import` and other programs read."""
 
 import os
-import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,12 +11,13 @@ from emage_cluster.core.arrays import Bytes
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.formats.manifest import format_manifest
-from emage_cluster.formats.output import write_whole
+from emage_cluster.formats.output import numbered_stem, write_files, write_whole
 from emage_cluster.formats.volume import npy_bytes, tiff_bytes
 from emage_cluster.store.assays import Assay, assay_image, get_assay
 from emage_cluster.store.database import Database, reading
+from emage_cluster.store.spaces import StoredSpace
 from emage_cluster.workflows.spatial.atlas import Atlas
-from emage_cluster.workflows.spatial.downloads import analysis_files, write_files
+from emage_cluster.workflows.spatial.downloads import analysis_files
 from emage_cluster.workflows.spatial.results import Result
 
 Folder = str | os.PathLike[str]
@@ -33,7 +33,7 @@ def export_analysis(
     """Write every file of a stored analysis, and return their names."""
     with reading(db):
         files = analysis_files(Result.open(db, analysis_id), clusters)
-    write_files(Path(out), files, progress)
+    write_files(files, Path(out), progress)
     return list(files)
 
 
@@ -78,8 +78,7 @@ def _export(atlas: Atlas, assays: Sequence[Assay], out: Path, progress: Progress
     template = write_array("template", frame.template * np.uint8(255))
     rows = []
     for number, assay in enumerate(assays, 1):
-        # Numbered, because IDs may differ only in case or in what a file name cannot hold.
-        stem = f"{number}_{re.sub(r'[^A-Za-z0-9-]+', '_', assay.id)[:80]}"
+        stem = numbered_stem(number, assay.id)
         annotation = write_array(f"annotations/{stem}", atlas.codes(assay))
         row = {"id": assay.id, "gene": assay.gene, "annotation": annotation}
         if assay.has_image:
@@ -89,13 +88,20 @@ def _export(atlas: Atlas, assays: Sequence[Assay], out: Path, progress: Progress
         rows.append(row | dict(assay.columns))
         progress("Exporting", number, len(assays))
     write("manifest.tsv", format_manifest(rows))
+    command = _import_command(atlas.space, out / "manifest.tsv", out / template)
+    write("import.txt", f"{command}\n".encode())
+    return command
 
-    command = ["emage-cluster", "import", str(out / "manifest.tsv"), "--space", atlas.space.name]
-    command += ["--template", str(out / template), "--inside", "nonzero"]
+
+def _import_command(space: StoredSpace, manifest: Path, template: Path) -> str:
+    frame = space.frame
+    command = ["emage-cluster", "import", str(manifest), "--space", space.name]
+    command += ["--template", str(template), "--inside", "nonzero"]
     for option, values in ("--origin", frame.origin), ("--voxel-size", frame.voxel_size):
         if values and any(values):
             command.append(f"{option}={','.join(map(str, reversed(values)))}")
-    command += ["--orientation", frame.orientation] if frame.orientation else []
-    command += ["--note", atlas.space.note] * bool(atlas.space.note)
-    write("import.txt", f"{shlex.join(command)}\n".encode())
+    if frame.orientation:
+        command += ["--orientation", frame.orientation]
+    if space.note:
+        command += ["--note", space.note]
     return shlex.join(command)

@@ -33,23 +33,22 @@ def tree_figure(
 
     `names` replaces "Cluster 3", by a cluster's number or its branch. `width` is in millimetres.
     """
-    clusters = result.default_clusters if clusters is None else clusters
+    clusters = result.or_default(clusters)
     Limit.FIGURE_CLUSTERS.check(clusters)
     named = {str(key).upper(): name for key, name in (names or {}).items()}
     for key in filter(str.isdecimal, named):
         if not 1 <= int(key) <= clusters:
             raise UserError(f"found a name for cluster {key}; expected 1 to {clusters}")
     options = result.analysis.options
-    noun = "gene" if options.per_gene else "assay"
     panels = []
     for number, summary in enumerate(map(result.summary, result.cut(clusters)), 1):
         name = named.get(str(number)) or named.get(summary.branch) or f"Cluster {number}"
         image = heat_image(result, summary.branch, View(size=_PIXELS))
-        title = f"{name} ({counted(summary.size, noun)})"
+        title = f"{name} ({counted(summary.size, options.noun)})"
         panels.append(figures.Panel(image, title, ", ".join(summary.genes[:20])))
     distance = _WARD_DISTANCE if options.linkage == "ward" else _DISTANCE
     figure = figures.tree_figure(
-        result.tree, result.tree.cut(clusters), panels, width, distance, noun
+        result.tree, result.tree.cut(clusters), panels, width, distance, options.noun
     )
     return figures.figure_bytes(figure, file_type)
 

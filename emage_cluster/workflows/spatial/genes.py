@@ -51,14 +51,14 @@ class GeneAtlas(Atlas):
     def annotation(self, assay: Assay) -> PackedLevels:
         return consensus(list(map(self._whole.annotation, self.sources_of(assay))), self.chosen)
 
-    def domains(self, levels: Sequence[Level]) -> Domains:
+    def unions(self, annotations: Sequence[PackedLevels], levels: Sequence[Level]) -> Domains:
         # A consensus holds grades, so `possible` is stored as weak.
-        wanted = {Level(GRADES.get(level, level)) for level in levels}
+        return super().unions(annotations, [Level(GRADES.get(level, level)) for level in levels])
 
+    def domains(self, levels: Sequence[Level]) -> Domains:
         def load() -> Domains:
             every = self.remember("consensus", lambda: list(map(self.annotation, self.assays)))
-            groups = [[each[level] for level in each.keys() & wanted] for each in every]
-            return Domains.from_unions(self.frame.shape, groups)
+            return self.unions(every, levels)
 
         return self.remember(tuple(levels), load)
 

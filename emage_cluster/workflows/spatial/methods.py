@@ -4,7 +4,6 @@ import shlex
 from collections import Counter
 
 from emage_cluster.core.errors import counted, listing
-from emage_cluster.core.options import PRESETS
 from emage_cluster.formats.manifest import THRESHOLDS
 from emage_cluster.spatial.space import extent
 from emage_cluster.workflows.spatial.results import Result
@@ -32,8 +31,8 @@ def methods_text(result: Result, clusters: int | None = None) -> str:
 def methods_paragraph(result: Result, clusters: int | None = None) -> str:
     """The data, thresholds, exclusions, method, cut and sources, in prose."""
     analysis, options = result.analysis, result.analysis.options
-    clusters = result.default_clusters if clusters is None else clusters
-    frame, noun = result.atlas.frame, "gene" if options.per_gene else "assay"
+    clusters = result.or_default(clusters)
+    frame, noun = result.atlas.frame, options.noun
     *others, last = [level.label for level in options.chosen_levels]
     levels = f"{', '.join(others)} and {last} levels" if others else f"{last} level"
     linkage = f"uncentred correlation and {options.linkage} linkage, {_CLUSTER3}"
@@ -51,7 +50,7 @@ def methods_paragraph(result: Result, clusters: int | None = None) -> str:
         f"Each pair of the {counted(analysis.member_count, noun)} was compared by "
         f"{_SIMILARITIES[options.similarity]}, rounded to six decimals.",
         f"The rows of that matrix were clustered by {linkage}.",
-        *[_EMAGE] * (options.preset == "emage"),
+        *([_EMAGE] if options.preset == "emage" else []),
         f"The tree was cut into {counted(len(result.cut(clusters)), 'cluster')}.",
     ]
     note = result.atlas.space.note
@@ -63,18 +62,22 @@ def reproducing_command(result: Result, clusters: int | None = None) -> str:
     analysis, options = result.analysis, result.analysis.options
     words = ["emage-cluster", "analyse", "--space", analysis.space]
     words += ["--levels", ",".join(level.key for level in options.chosen_levels)]
-    if options.preset in PRESETS:
+    if options.preset:
         words += ["--preset", options.preset]
     else:
         words += ["--similarity", options.similarity, "--linkage", options.linkage]
-    words += [f"--genes={','.join(options.genes)}"] * bool(options.genes)
-    words += ["--ids", "ids.tsv"] * bool(options.ids)
+    if options.genes:
+        words.append(f"--genes={','.join(options.genes)}")
+    if options.ids:
+        words += ["--ids", "ids.tsv"]
     words += [f"--where={column}={v}" for column, values in options.where.items() for v in values]
-    words += ["--min-size", str(options.min_size)] * (options.min_size > 1)
-    words += ["--per-gene"] * options.per_gene
-    words += ["--region", "region.npy", "--inside", "nonzero"] * bool(analysis.region)
-    clusters = result.default_clusters if clusters is None else clusters
-    return shlex.join([*words, "--clusters", str(clusters), "--out", "results"])
+    if options.min_size > 1:
+        words += ["--min-size", str(options.min_size)]
+    if options.per_gene:
+        words.append("--per-gene")
+    if analysis.region:
+        words += ["--region", "region.npy", "--inside", "nonzero"]
+    return shlex.join([*words, "--clusters", str(result.or_default(clusters)), "--out", "results"])
 
 
 def _thresholds(result: Result) -> list[str]:
@@ -92,10 +95,11 @@ def _thresholds(result: Result) -> list[str]:
 
 def _scope(result: Result) -> list[str]:
     options, region = result.analysis.options, result.analysis.region
-    limits = ["a list of genes"] * bool(options.genes)
-    limits += [counted(len(options.ids), "chosen assay")] * bool(options.ids)
+    limits = ["a list of genes"] if options.genes else []
+    if options.ids:
+        limits.append(counted(len(options.ids), "chosen assay"))
     limits += [f"{column} {' or '.join(values)}" for column, values in options.where.items()]
-    sentences = [f"The analysis was limited to {', and to '.join(limits)}."] * bool(limits)
+    sentences = [f"The analysis was limited to {', and to '.join(limits)}."] if limits else []
     if region:
         sentences.append(f"Patterns were compared within a region of {region.size:,} voxels.")
     if options.per_gene:

@@ -1,5 +1,6 @@
 """Clusters and territories as rows of a table, with all that is known of each."""
 
+from emage_cluster.workflows.spatial.atlas import Atlas
 from emage_cluster.workflows.spatial.catalogue import Record
 from emage_cluster.workflows.spatial.meaning import enriched_terms
 from emage_cluster.workflows.spatial.results import Branch, Result
@@ -12,7 +13,7 @@ def describe_clusters(result: Result, clusters: int | None = None, seed: int = 0
     records = []
     for trust in judge_clusters(result, clusters, seed):
         summary = result.summary(trust.branch)
-        terms = [term.title or term.term for term in enriched_terms(result.atlas, summary.genes)]
+        terms = _term_titles(result.atlas, summary.genes)
         records.append(trust._asdict() | branch_record(summary) | {"terms": terms})
     return records
 
@@ -20,8 +21,7 @@ def describe_clusters(result: Result, clusters: int | None = None, seed: int = 0
 def describe_territories(cut: TerritoryMap) -> list[Record]:
     """Each territory: its size, markers and the terms enriched among them."""
     return [
-        each._asdict()
-        | {"terms": [term.title or term.term for term in enriched_terms(cut.atlas, each.markers)]}
+        each._asdict() | {"terms": _term_titles(cut.atlas, each.markers)}
         for each in cut.territories
     ]
 
@@ -35,3 +35,7 @@ def branch_record(summary: Branch) -> Record:
         "typical_gene": summary.typical.gene,
         "genes": summary.genes,
     }
+
+
+def _term_titles(atlas: Atlas, genes: list[str]) -> list[str]:
+    return [term.title or term.term for term in enriched_terms(atlas, genes)]

@@ -10,15 +10,14 @@ import numpy as np
 
 from emage_cluster.core.arrays import Mask
 from emage_cluster.core.errors import UserError
-from emage_cluster.core.levels import EXPRESSED, Level
+from emage_cluster.core.levels import Level
 from emage_cluster.core.limits import Limit
 from emage_cluster.formats.patterns import MaskRules, read_mask
-from emage_cluster.spatial.annotation import grades
 from emage_cluster.spatial.region import Region, Stroke, paint
 from emage_cluster.store.database import Database
 from emage_cluster.store.spaces import get_space
 from emage_cluster.workflows.spatial.atlas import Atlas
-from emage_cluster.workflows.spatial.importing import place
+from emage_cluster.workflows.spatial.loading import place
 from emage_cluster.workflows.spatial.results import Result
 from emage_cluster.workflows.spatial.search import find_query
 from emage_cluster.workflows.spatial.territories import territories
@@ -62,13 +61,7 @@ class Painting:
 
     def _start(self, atlas: Atlas, levels: Sequence[Level]) -> Mask:
         if self.name:
-            return (
-                grades(
-                    find_query(atlas.db, self.name, atlas.space.name, self.as_gene).codes(levels),
-                    EXPRESSED,
-                )
-                > 0
-            )
+            return find_query(atlas.db, self.name, atlas.space.name, self.as_gene).mask(levels)
         if self.territory:
             cut = territories(atlas.db, atlas.space.name, self.territories, levels=levels)
             return cut.mask(self.territory)

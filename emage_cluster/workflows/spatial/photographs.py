@@ -1,7 +1,6 @@
 """Mapping photographs onto a template, and making a template from one."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,14 +16,14 @@ from emage_cluster.core.photo_options import Adjustments, Staining, check_angle
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.threads import parallel_map
 from emage_cluster.formats.manifest import ManifestRow, format_manifest
-from emage_cluster.formats.output import write_whole
+from emage_cluster.formats.output import numbered_stem, write_whole
 from emage_cluster.formats.patterns import MaskRules, read_template
 from emage_cluster.formats.patterns.files import reading
 from emage_cluster.formats.photo_batch import Photograph, adjustment_cells
 from emage_cluster.formats.raw_image import RawImage, as_rgb, read_photograph
 from emage_cluster.render.photographs import corrected, photograph_image
 from emage_cluster.render.views import png
-from emage_cluster.spatial.annotation import pack_codes, unpack_codes
+from emage_cluster.spatial.annotation import is_at, pack_codes, unpack_codes
 from emage_cluster.spatial.bricks import pack
 from emage_cluster.spatial.photos.mapping import Fit, check_template, fit_specimen
 from emage_cluster.spatial.photos.pose import Pose
@@ -33,8 +32,9 @@ from emage_cluster.spatial.space import Space
 from emage_cluster.store.assays import NewAssay
 from emage_cluster.store.database import Database, writing
 from emage_cluster.store.spaces import StoredSpace, get_space
-from emage_cluster.workflows.spatial.importing import Imported, ImportOptions, load_row
-from emage_cluster.workflows.spatial.storing import find_or_add_space, store_assays
+from emage_cluster.workflows.spatial.framing import space_with_frame
+from emage_cluster.workflows.spatial.loading import ImportOptions, load_row
+from emage_cluster.workflows.spatial.storing import Imported, store_assays
 
 FilePath = str | os.PathLike[str]
 
@@ -116,7 +116,7 @@ def add_template(db: Database, name: str, template: Mask) -> StoredSpace:
     """The space with this template, which is created if it is new."""
     frame = Space(template.shape, (0,) * template.ndim, None, pack(template))
     check_template(frame)
-    return find_or_add_space(db, name, frame, "this template")
+    return space_with_frame(db, name, frame, "this template")
 
 
 def prepare(row: ManifestRow, rules: MaskRules) -> tuple[Specimen, RawImage]:
@@ -126,7 +126,7 @@ def prepare(row: ManifestRow, rules: MaskRules) -> tuple[Specimen, RawImage]:
     pixels = read_photograph(row.image)
     shape = pixels.shape[:2]
     picture = Space(shape, (0, 0), None, pack(np.zeros(shape, np.bool_)))
-    assay, faults = load_row(row, picture, ImportOptions(rules=rules))
+    _, assay, faults = load_row(row, picture, ImportOptions(rules=rules))
     if faults or assay.image is None:
         raise UserError("; ".join(faults).replace("the space is", "its photograph is"))
     with reading(row.image):
@@ -142,7 +142,7 @@ def final_codes(fit: Fit, adjustments: Adjustments, shared: Staining) -> Bytes:
 
 def coverage(codes: Bytes, space: Space) -> float:
     """The share of the template that is expressed."""
-    return float(np.isin(codes[space.template], EXPRESSED).mean())
+    return float(is_at(codes[space.template], EXPRESSED).mean())
 
 
 def _space(db: Database, name: str, options: MapOptions) -> StoredSpace:
@@ -187,8 +187,7 @@ def _write_review(
     out.mkdir(parents=True, exist_ok=True)
     rows = []
     for number, ((row, given), (result, preview)) in enumerate(zip(batch, results, strict=True), 1):
-        stem = re.sub(r"[^A-Za-z0-9-]+", "_", row.id)[:80]
-        write_whole(out / f"{number}_{stem}.png", [preview])
+        write_whole(out / f"{numbered_stem(number, row.id)}.png", [preview])
         paths = {title: os.path.relpath(path, out) for title, path in row.files.items()}
         # Its own staining only, so that new --thresholds still apply to the rest.
         cells = adjustment_cells(replace(given, angle=result.angle, flip=result.flip))

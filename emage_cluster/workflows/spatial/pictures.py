@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from PIL import Image
 
-from emage_cluster.core.levels import EXPRESSED, Level
+from emage_cluster.core.levels import Level
 from emage_cluster.core.options import one_of
 from emage_cluster.formats.volume import npy_bytes, tiff_bytes
 from emage_cluster.render import colours
 from emage_cluster.render.views import View, png
-from emage_cluster.spatial.annotation import grades
 from emage_cluster.spatial.region import Region, grow
 from emage_cluster.store.assays import Assay
 from emage_cluster.workflows.spatial.atlas import Atlas
@@ -31,10 +30,8 @@ def query_image(query: Query, levels: Sequence[Level], view: View) -> Image.Imag
 
 def overlay_image(query: Query, hit: Query, levels: Sequence[Level], view: View) -> Image.Image:
     """What a query and a hit share, and what each has alone."""
-    own, theirs = query.codes(levels), hit.codes(levels)
-    picture = colours.overlay_picture(
-        grades(own, EXPRESSED) > 0, grades(theirs, EXPRESSED) > 0, query.atlas.frame.template
-    )
+    template = query.atlas.frame.template
+    picture = colours.overlay_picture(query.mask(levels), hit.mask(levels), template)
     return query.atlas.camera.photograph(picture, view)
 
 

@@ -16,8 +16,8 @@ from emage_cluster.formats.point_tables import read_point_tables
 from emage_cluster.spatial.points import Bins, Points, level_codes
 from emage_cluster.store.assays import NewAssay
 from emage_cluster.store.database import Database, writing
-from emage_cluster.workflows.spatial.importing import Imported
-from emage_cluster.workflows.spatial.storing import find_or_add_space, store_assays
+from emage_cluster.workflows.spatial.framing import space_with_frame
+from emage_cluster.workflows.spatial.storing import Imported, store_assays
 
 
 def import_points(
@@ -47,7 +47,7 @@ def import_points(
         return NewAssay(ids[gene], name, {}, bins.packed(codes), None)
 
     with writing(db):
-        stored = find_or_add_space(db, space, bins.space, "the voxels that these points occupy")
+        stored = space_with_frame(db, space, bins.space, "the voxels that these points occupy")
         assays = parallel_map(assay, range(len(ids)))
         names = list(zip(ids, points.genes, strict=True))
         return store_assays(db, stored, names, assays, replace, progress)

@@ -13,11 +13,10 @@ from emage_cluster.core.arrays import Array, Floats, Indices
 from emage_cluster.core.errors import StaleError
 from emage_cluster.core.levels import Level
 from emage_cluster.formats.branches import branch_name, branch_named
-from emage_cluster.spatial.bricks import unpack
 from emage_cluster.spatial.domains import Domains
 from emage_cluster.spatial.heatmap import heat_map, most_typical
 from emage_cluster.spatial.similarity import Patterns, similarities
-from emage_cluster.store.analyses import Analysis, LeftOut, get_analysis, get_outcome
+from emage_cluster.store.analyses import Analysis, LeftOut, get_analysis, get_outcome, get_region
 from emage_cluster.store.assays import Assay
 from emage_cluster.store.database import Database, reading
 from emage_cluster.workflows.spatial.atlas import Atlas
@@ -73,12 +72,8 @@ class Result:
         def load() -> tuple[Tree, list[Assay], Indices, list[LeftOut]]:
             ids, left_out, tree = get_outcome(db, analysis)
             positions = list(map(atlas.positions.__getitem__, ids))
-            return (
-                tree,
-                list(map(atlas.assays.__getitem__, positions)),
-                np.array(positions),
-                left_out,
-            )
+            members = list(map(atlas.assays.__getitem__, positions))
+            return tree, members, np.array(positions), left_out
 
         return cls(analysis, atlas, *atlas.remember(analysis.run, load))
 
@@ -86,6 +81,10 @@ class Result:
     def default_clusters(self) -> int:
         """Where the tree is cut until the user chooses."""
         return self.tree.natural_cut()
+
+    def or_default(self, clusters: int | None) -> int:
+        """A number of clusters, where the user may not have chosen one."""
+        return self.default_clusters if clusters is None else clusters
 
     @property
     def patterns(self) -> Patterns:
@@ -96,10 +95,9 @@ class Result:
         """The members at the analysis's levels and in its region, for any similarity."""
 
         def arrange() -> Patterns:
-            options, packed = self.analysis.options, self.analysis.region
-            region = unpack(packed, self.atlas.frame.shape) if packed else None
-            whole = self.atlas.patterns(similarity, options.chosen_levels, region)
-            return whole.take(self.positions)
+            levels = self.analysis.options.chosen_levels
+            region = get_region(self.atlas.db, self.analysis)
+            return self.atlas.patterns(similarity, levels, region).take(self.positions)
 
         return self.atlas.remember((self.analysis.run, similarity), arrange)
 

@@ -11,7 +11,7 @@ from emage_cluster.core.errors import NotFoundError, UserError, listing
 from emage_cluster.core.levels import EXPRESSED, Level, LevelChoice, choose_levels
 from emage_cluster.core.names import NameIndex
 from emage_cluster.core.options import SEARCH_SIMILARITY, SIMILARITIES, one_of
-from emage_cluster.spatial.annotation import opposite, unpack_codes
+from emage_cluster.spatial.annotation import is_at, opposite, unpack_codes
 from emage_cluster.spatial.bricks import as_mask
 from emage_cluster.spatial.consensus import consensus
 from emage_cluster.spatial.ranking import best_first, best_matches
@@ -64,6 +64,10 @@ class Query:
             return unpack_codes(consensus(levels_of_each, levels), atlas.frame.shape)
 
         return atlas.remember((self.is_gene, self.name, *levels), combine)
+
+    def mask(self, levels: Sequence[Level]) -> Mask:
+        """Where that consensus is expressed."""
+        return is_at(self.codes(levels), EXPRESSED)
 
 
 def find_query(db: Database, name: str, space: str | None = None, as_gene: bool = False) -> Query:
@@ -119,13 +123,11 @@ def similar(
         own = [atlas.positions[assay.id] for assay in query.assays]
         wanted = atlas.patterns(similarity, chosen).take(own)
         if query.is_gene:
-            wanted = Patterns.from_codes(
-                similarity, query.codes(chosen), EXPRESSED, atlas.frame.template
-            )
+            wanted = Patterns.from_codes(similarity, query.codes(chosen), atlas.frame.template)
         _check_searchable(query, wanted, chosen)
         if complementary:
             codes = opposite(query.codes(chosen), atlas.frame.template, similarity != "jaccard")
-            wanted = Patterns.from_codes(similarity, codes, EXPRESSED, atlas.frame.template)
+            wanted = Patterns.from_codes(similarity, codes, atlas.frame.template)
         if per_gene:
             atlas = GeneAtlas(db, atlas.space, chosen)
             own = [atlas.positions[query.assays[0].gene]]

@@ -1,31 +1,56 @@
-"""Storing assays that a workflow has worked out, under the same rules as a manifest's."""
+"""The rules by which new assays join a space, whatever they were made from."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from emage_cluster.core.errors import UserError, raise_together
+from emage_cluster.core.errors import raise_together
 from emage_cluster.core.levels import CHOOSABLE
 from emage_cluster.core.progress import Progress
 from emage_cluster.formats.manifest import name_problems
-from emage_cluster.spatial.space import Space
-from emage_cluster.store import assays, spaces
-from emage_cluster.store.assays import NewAssay
+from emage_cluster.store.assays import NewAssay, put_assays, spaces_by_id
 from emage_cluster.store.database import Database
-from emage_cluster.store.spaces import StoredSpace
-from emage_cluster.workflows.spatial.importing import Imported, check_space_name, clashes
+from emage_cluster.store.spaces import StoredSpace, record_change
 
 
-def find_or_add_space(db: Database, name: str, frame: Space, source: str) -> StoredSpace:
-    """The space of this name, which is new or else has this frame. `source` names the frame."""
-    if name not in spaces.space_names(db):
-        check_space_name(name)
-        return spaces.add_space(db, name, frame, "")
-    stored = spaces.get_space(db, name)
-    is_same_size = frame.voxel_size in (None, stored.frame.voxel_size)
-    if not (is_same_size and np.array_equal(stored.frame.template, frame.template)):
-        raise UserError(f"space {name} exists, and its shape is not {source}; use a new space")
-    return stored
+class Imported(NamedTuple):
+    """What an import stored. `empty` lists the IDs that show no expression."""
+
+    space: str
+    added: int
+    replaced: int
+    empty: list[str]
+
+
+class Intake:
+    """Assays on their way into the space of some name. Use it within one `writing(db)` block."""
+
+    def __init__(self, db: Database, space: str, replace: bool) -> None:
+        self._db, self._space, self._replace = db, space, replace
+        self._taken, self._own = spaces_by_id(db), spaces_by_id(db, "main")
+        self._ids: list[str] = []
+        self._empty: list[str] = []
+
+    def clashes(self, assay_id: str) -> list[str]:
+        """Why this ID cannot be stored, if it cannot."""
+        if assay_id not in self._taken:
+            return []
+        if assay_id not in self._own:
+            return ["this ID belongs to one of the site's assays"]
+        if (holder := self._own[assay_id]) != self._space:
+            return [f"this ID belongs to space {holder}; IDs are unique in a database"]
+        return [] if self._replace else ["this ID is already stored; --replace replaces it"]
+
+    def put(self, space: StoredSpace, assays: Sequence[NewAssay]) -> None:
+        """Store assays whose IDs do not clash."""
+        put_assays(self._db, space, assays)
+        self._ids += [assay.id for assay in assays]
+        self._empty += [assay.id for assay in assays if assay.levels.keys().isdisjoint(CHOOSABLE)]
+
+    def finish(self, space: StoredSpace) -> Imported:
+        """Mark the space's analyses as out of date, and say what was stored."""
+        replaced = sum(assay_id in self._own for assay_id in self._ids)
+        record_change(self._db, space, only_added=not replaced)
+        return Imported(space.name, len(self._ids) - replaced, replaced, self._empty)
 
 
 def store_assays(
@@ -37,18 +62,15 @@ def store_assays(
     progress: Progress,
 ) -> Imported:
     """Check every ID and gene in `names`, and only then draw the assays. Call while `writing`."""
-    holders, seen, problems = assays.spaces_by_id(db), set(), []
+    intake, seen, problems = Intake(db, space.name, replace), set(), []
     for assay_id, gene in names:
-        found = name_problems(assay_id, gene) + ["repeated ID"] * (assay_id in seen)
-        found += clashes(holders.get(assay_id), space.name, replace)
-        problems += [f"{assay_id or gene}: {problem}" for problem in found]
+        found = name_problems(assay_id, gene) + intake.clashes(assay_id)
+        if assay_id in seen:
+            found.append("repeated ID")
         seen.add(assay_id)
+        problems += [f"{assay_id or gene}: {problem}" for problem in found]
     raise_together("nothing was stored:", problems)
-    empty = []
     for done, assay in enumerate(new_assays, 1):
-        assays.put_assay(db, space, assay)
-        empty += [assay.id] * assay.levels.keys().isdisjoint(CHOOSABLE)
+        intake.put(space, [assay])
         progress("Storing", done, len(names))
-    replaced = len(seen & holders.keys())
-    spaces.record_change(db, space, only_added=not replaced)
-    return Imported(space.name, len(names) - replaced, replaced, empty)
+    return intake.finish(space)

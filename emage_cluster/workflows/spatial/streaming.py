@@ -12,9 +12,7 @@ from emage_cluster.core.memory import check_memory, usable_memory
 from emage_cluster.core.options import AnalysisOptions
 from emage_cluster.core.progress import Progress
 from emage_cluster.core.threads import blocks
-from emage_cluster.spatial.annotation import GRADES, PackedLevels
-from emage_cluster.spatial.bricks import brick_count
-from emage_cluster.spatial.domains import Domains
+from emage_cluster.spatial.bricks import BRICK_BYTES, brick_count
 from emage_cluster.spatial.similarity import (
     LAYERS,
     Patterns,
@@ -22,7 +20,7 @@ from emage_cluster.spatial.similarity import (
     arranger,
     running_total_bytes,
 )
-from emage_cluster.spatial.slabs import BRICK_BYTES, cut_slab, plan_slabs
+from emage_cluster.spatial.slabs import cut_slab, plan_slabs
 from emage_cluster.store.assays import Assay
 from emage_cluster.store.spill import Spill, open_spill, stored_bytes
 from emage_cluster.workflows.spatial.atlas import Atlas
@@ -88,17 +86,9 @@ def read_batches(
     progress: Progress,
 ) -> Iterator[Patterns]:
     """What `Atlas.patterns` gives, for `step` of its assays at a time."""
-    frame = atlas.frame
-    arrange = arranger(options.similarity, options.chosen_levels, frame.template, region)
-
-    def unions(annotations: Sequence[PackedLevels], levels: tuple[Level, ...]) -> Domains:
-        # A gene's consensus holds grades, so `possible` is stored as weak.
-        wanted = {Level(GRADES.get(each, each)) if options.per_gene else each for each in levels}
-        groups = [[each[level] for level in each.keys() & wanted] for each in annotations]
-        return Domains.from_unions(frame.shape, groups)
-
+    arrange = arranger(options.similarity, options.chosen_levels, atlas.frame.template, region)
     for batch in blocks(len(rows), step):
-        yield arrange(partial(unions, list(map(atlas.annotation, rows[batch]))))
+        yield arrange(partial(atlas.unions, list(map(atlas.annotation, rows[batch]))))
         progress("Reading patterns", batch.stop, len(rows))
 
 

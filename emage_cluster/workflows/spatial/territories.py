@@ -15,6 +15,7 @@ from emage_cluster.core.errors import UserError
 from emage_cluster.core.levels import EXPRESSED, Level, LevelChoice, choose_levels
 from emage_cluster.core.limits import Limit
 from emage_cluster.core.table import Axis, Table
+from emage_cluster.formats.output import Files, one_chunk, write_files
 from emage_cluster.formats.report import format_report
 from emage_cluster.formats.volume import tiff_bytes
 from emage_cluster.render.colours import territory_picture
@@ -22,7 +23,6 @@ from emage_cluster.render.views import View, png
 from emage_cluster.spatial.territories import Territories, find_territories
 from emage_cluster.store.database import Database, reading
 from emage_cluster.workflows.spatial.atlas import Atlas
-from emage_cluster.workflows.spatial.downloads import Files, write_files
 from emage_cluster.workflows.spatial.genes import by_gene
 
 DEFAULT_TERRITORIES = 8
@@ -95,19 +95,25 @@ class TerritoryMap:
 
     def files(self) -> Files:
         """The table, the markers, the labels as a volume, and the map as a picture."""
-        table, voxel_size = self.table, self.atlas.frame.voxel_size
+        voxel_size = self.atlas.frame.voxel_size
+        return {
+            "territories.tsv": lambda: one_chunk(self._table_report()),
+            "markers.tsv": lambda: one_chunk(self._marker_report()),
+            "territories.tif": lambda: one_chunk(tiff_bytes(self.labels, voxel_size)),
+            "territories.png": lambda: one_chunk(png(self.image(View(size=1024)))),
+        }
+
+    def _table_report(self) -> str:
+        table = self.table
         columns = [table.corner, *table.columns.ids]
-        rows = [
+        rows = (
             dict(zip(columns, [gene, *shares], strict=True))
             for gene, shares in zip(self.genes, table.values.tolist(), strict=True)
-        ]
-        markers = [territory._asdict() for territory in self.territories]
-        return {
-            "territories.tsv": lambda: iter([format_report(columns, rows).encode()]),
-            "markers.tsv": lambda: iter([format_report(Territory._fields, markers).encode()]),
-            "territories.tif": lambda: iter([tiff_bytes(self.labels, voxel_size)]),
-            "territories.png": lambda: iter([png(self.image(View(size=1024)))]),
-        }
+        )
+        return format_report(columns, rows)
+
+    def _marker_report(self) -> str:
+        return format_report(Territory._fields, (each._asdict() for each in self.territories))
 
 
 def territories(
@@ -129,7 +135,7 @@ def territories(
         raise UserError(f"found {count}; expected 1 to {len(found.tree):,}", where="territories")
     result = TerritoryMap(atlas, chosen, genes, found, count)
     if out is not None:
-        write_files(Path(out), result.files())
+        write_files(result.files(), Path(out))
     return result
 
 

@@ -34,20 +34,27 @@ def judge_clusters(result: Result, clusters: int | None = None, seed: int = 0) -
     Coherence is the mean correlation between its patterns, whatever similarity built the tree, so
     that trees can be compared. Stability is from `clustering.stability`.
     """
-    clusters = result.default_clusters if clusters is None else clusters
+    clusters = result.or_default(clusters)
     branches = result.cut(clusters)
     samples = result.atlas.remember((result.analysis.run, seed), lambda: _resample(result, seed))
     stabilities = cluster_stability(result.tree.membership(clusters), samples).tolist()
     judged = []
     for number, (branch, figure) in enumerate(zip(branches, stabilities, strict=True), 1):
-        coherence, stability = (
-            _coherence(result, branch, seed),
-            None if math.isnan(figure) else figure,
-        )
-        doubts = ["incoherent"] * (coherence is not None and coherence < INCOHERENT_BELOW)
-        doubts += ["too small"] if stability is None else ["unstable"] * (figure < UNSTABLE_BELOW)
-        judged.append(Trust(number, branch, coherence, stability, doubts))
+        coherence = _coherence(result, branch, seed)
+        stability = None if math.isnan(figure) else figure
+        judged.append(Trust(number, branch, coherence, stability, _doubts(coherence, stability)))
     return judged
+
+
+def _doubts(coherence: float | None, stability: float | None) -> list[str]:
+    doubts = []
+    if coherence is not None and coherence < INCOHERENT_BELOW:
+        doubts.append("incoherent")
+    if stability is None:
+        doubts.append("too small")
+    elif stability < UNSTABLE_BELOW:
+        doubts.append("unstable")
+    return doubts
 
 
 def _coherence(result: Result, branch: str, seed: int) -> float | None:
