@@ -2,14 +2,17 @@
 
 import gzip
 import io
+import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
 import openpyxl
+import roifile
+import SimpleITK
 import tifffile
 from PIL import Image
 
@@ -28,18 +31,18 @@ Files = dict[str, bytes]
 """Contents by name. The first is the one to open."""
 Sample = tuple[Files, Sequence[Callable[[Path], object]]]
 
-_WORKBOOK_START = "[Content_Types].xml"
+_WORKBOOKS = Path(__file__).parents[1] / "tests" / "formats" / "table" / "workbooks"
 
 
 def packed(files: Files) -> Files:
     """A workbook is damaged part by part, since its checksums would stop anything else."""
-    if _WORKBOOK_START not in files:
+    if not files.keys() & {"[Content_Types].xml", "content.xml"}:
         return files
     book = io.BytesIO()
     with zipfile.ZipFile(book, "w") as archive:
         for name, content in files.items():
             archive.writestr(zipfile.ZipInfo(name), content)
-    return {"book.xlsx": book.getvalue()}
+    return {"workbook": book.getvalue()}
 
 
 _PATTERN_READERS = [
@@ -70,6 +73,13 @@ def _pictures(shared: Path) -> Iterator[Sample]:
     }.items():
         write(file := io.BytesIO())
         yield {name: file.getvalue()}, _PATTERN_READERS
+    outline = roifile.ImagejRoi.frompoints([(2, 3), (20, 5), (9, 17)])
+    yield {"outline.roi": outline.tobytes()}, _PATTERN_READERS
+    volume = SimpleITK.GetImageFromArray(stack)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, is_compressed in product(["stack.nii", "stack.nrrd", "stack.mha"], [False, True]):
+            SimpleITK.WriteImage(volume, Path(folder, name), is_compressed)
+            yield {name: _content(Path(folder, name))}, _PATTERN_READERS
 
 
 def _table(path: Path, **choices: str) -> None:
@@ -86,6 +96,7 @@ def _tables(shared: Path) -> Iterator[Sample]:
         _corner(shared / "eisen" / "threshold.cdt"),
         b"ID,a,b\ng1,1,2.5\ng2,NA,-3\nTotal,1,-0.5\n",
         b'Title\r\n\r\n"a";"b"\r\n"g;1";1,5;2\r\n"g\r\n2";1.234,5;\r\n',
+        b'ID\tNAME\tGWEIGHT\ta\nEWEIGHT\t\t\t1.000000\n"g1"\t"x\t1.000000\t2\ng2\ty"\t1\t3\n',
         b'"ID","NAME","a","b"\n"g1","",1.5,NA\n"g2","eve",2,3\n',
         b"#1.2\n2\t2\nName\tDescription\ta\tb\ng1\tx\t1\t2\ng2\ty\t3\t4\n",
         b"#1.3\n1\t2\t1\t1\nid\tkind\ta\tb\ndose\tna\tlow\thigh\ng1\tx\t1\t2\n",
@@ -99,8 +110,10 @@ def _tables(shared: Path) -> Iterator[Sample]:
     lists = [read_names, read_queries, partial(read_class_file, is_case=str.isalnum)]
     yield {"list.txt": b"Gene\tclass\nA1\tyes\nB2\tno\nC3\tno\n"}, lists
     yield {"a.cls": b"3 2 1\n# ALL AML\n0 0 1\n"}, [lambda path: is_cls(path) and read_cls(path)]
-    for _ in range(3):
-        yield _workbook(), [_table, _table, read_manifest, read_gmt, *lists]
+    readers = [_table, partial(_table, data_columns="3"), read_manifest, read_gmt, *lists]
+    xls, ods = {"book.xls": _content(_WORKBOOKS / "cells.xls")}, _parts(_WORKBOOKS / "cells.ods")
+    for book in [_workbook(), xls] * 3 + [ods]:
+        yield book, readers
 
 
 def _workbook() -> Files:
@@ -108,8 +121,13 @@ def _workbook() -> Files:
     for row in ["id", "gene", "mask", "b"], ["x", "eve", 1.5, 2], ["y", "ftz", None, -3]:
         book.active.append(row)
     book.save(file := io.BytesIO())
-    with zipfile.ZipFile(file) as archive:
-        kept = (name for name in archive.namelist() if not name.startswith(("docProps", "xl/th")))
+    return _parts(file)
+
+
+def _parts(book: Path | io.BytesIO) -> Files:
+    unread = ("docProps", "xl/th", "Conf", "Thumb", "settings", "styles", "meta", "manifest")
+    with zipfile.ZipFile(book) as archive:
+        kept = (name for name in archive.namelist() if not name.startswith(unread))
         return {name: archive.read(name) for name in kept}
 
 

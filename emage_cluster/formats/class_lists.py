@@ -47,7 +47,7 @@ def _is_list(rows: list[Row], is_case: IsCase) -> bool:
 
 def _columns(sheet: Sheet, rows: list[Row], is_case: IsCase) -> tuple[list[str], Columns]:
     width = max(len(row.cells) for row in rows)
-    cells = [[cell.strip() for cell in row.cells] + [""] * (width - len(row.cells)) for row in rows]
+    cells = [[cell.strip() for cell in row.padded(width)] for row in rows]
     if {len(rows[0].cells) + 1} == {len(row.cells) for row in rows[1:]} and not is_case(
         cells[0][0]
     ):

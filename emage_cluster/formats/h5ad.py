@@ -9,7 +9,7 @@ from emage_cluster.core.arrays import Floats
 from emage_cluster.core.errors import UserError, listing
 from emage_cluster.core.limits import Limit
 from emage_cluster.core.memory import check_memory
-from emage_cluster.formats.patterns.files import decoding, reading
+from emage_cluster.formats.reading import decoding, reading
 from emage_cluster.spatial.points import Points
 
 _MAGIC = b"\x89HDF"

@@ -10,7 +10,7 @@ from emage_cluster.core.table import Table
 from emage_cluster.core.threads import blocks
 from emage_cluster.formats.decimals import join_cells, row_chunks, text_line
 from emage_cluster.formats.output import Chunks
-from emage_cluster.formats.report import guarded
+from emage_cluster.formats.report import report_label
 
 _BLOCK_CELLS = 2**20
 
@@ -42,5 +42,5 @@ def table_json(table: Table) -> Chunks:
 
 def matrix_report(corner: str, rows: Sequence[str], columns: Sequence[str], body: Floats) -> Chunks:
     """What `format_report` would write of a labelled matrix, but quickly."""
-    yield text_line(map(guarded, [corner, *columns]))
-    yield from row_chunks([list(map(guarded, rows))], body)
+    yield text_line(map(report_label, [corner, *columns]))
+    yield from row_chunks([list(map(report_label, rows))], body)

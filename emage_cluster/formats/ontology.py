@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from emage_cluster.compendium.genes import Gene
@@ -70,8 +71,8 @@ def read_gaf(path: FilePath) -> Annotations:
     return Annotations(genes, dict(members))
 
 
-def _lines(path: FilePath) -> list[str]:
+def _lines(path: FilePath) -> Iterator[str]:
     sheet = next(open_sheets(path), None)
     if not isinstance(sheet, TextSheet):
         raise UserError("found a workbook; expected text", where=Path(path).name)
-    return [line.decode() for line in sheet.content.splitlines()]
+    return sheet.lines()

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from emage_cluster.core.errors import UserError, listing, raise_together
+from emage_cluster.core.names import folded
 from emage_cluster.core.photo_options import Adjustments, Landmark, Staining
 from emage_cluster.formats.file_names import manifest_from_names
 from emage_cluster.formats.manifest import Manifest, ManifestRow, read_manifest
-from emage_cluster.formats.table.sheets import plain
 
 _TABLE_SUFFIXES = (".tsv", ".csv", ".txt", ".xlsx", ".xls", ".ods")
 _PAPERS = re.compile(
@@ -41,10 +41,10 @@ def read_batch(paths: Sequence[Path], staining: Staining) -> list[Photograph]:
 def batch_of(manifest: Manifest, staining: Staining) -> list[Photograph]:
     """A manifest's rows, with the adjustments in their columns."""
     rows, problems = manifest
-    known, batch = {plain(name): name for name in _COLUMNS}, []
+    known, batch = {folded(name): name for name in _COLUMNS}, []
     for row in rows:
-        others = {title: cell for title, cell in row.columns.items() if plain(title) not in known}
-        cells = {known[plain(title)]: row.columns[title] for title in row.columns.keys() - others}
+        others = {title: cell for title, cell in row.columns.items() if folded(title) not in known}
+        cells = {known[folded(title)]: row.columns[title] for title in row.columns.keys() - others}
         problems[row.line] += ["found no photograph"] * (row.image is None)
         try:
             batch.append(Photograph(row._replace(columns=others), _adjustments(cells, staining)))

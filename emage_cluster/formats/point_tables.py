@@ -14,21 +14,22 @@ import numpy as np
 
 from emage_cluster.core.arrays import Floats
 from emage_cluster.core.errors import UserError, counted, listing
+from emage_cluster.core.names import folded
 from emage_cluster.formats.table.cells import counts_rows, titles_names
 from emage_cluster.formats.table.files import open_sheets
 from emage_cluster.formats.table.grid import Grid, load_grid
 from emage_cluster.formats.table.layout import find_layout
 from emage_cluster.formats.table.numbers import Numbers, as_matrix
-from emage_cluster.formats.table.sheets import Sheet, TextSheet, plain
+from emage_cluster.formats.table.sheets import Sheet, TextSheet
 from emage_cluster.spatial.points import Points
 
 _AXIS_TITLE = (
     "(cent(er|re|roid)|coord|pos|position|global|spatial)?{}(coord|centroid|pos|position)?"
 )
-_AXIS_TITLES = [
-    re.compile(f"{_AXIS_TITLE.format('x')}(um|μm)?|pxlcolinfullres|imagecol"),
-    re.compile(f"{_AXIS_TITLE.format('y')}(um|μm)?|pxlrowinfullres|imagerow"),
-    re.compile(f"{_AXIS_TITLE.format('z')}(um|μm)?"),
+_AXIS_TITLES = [  # as `folded` spells them: µm is mum
+    re.compile(f"{_AXIS_TITLE.format('x')}(um|mum)?|pxlcolinfullres|imagecol"),
+    re.compile(f"{_AXIS_TITLE.format('y')}(um|mum)?|pxlrowinfullres|imagerow"),
+    re.compile(f"{_AXIS_TITLE.format('z')}(um|mum)?"),
 ]
 _ID_TITLE = re.compile("(cell|spot|nucleus|point|bin)?s?(id|barcode|label|index|number)?s?")
 _WORDS = re.compile(rb'"[^"\r\n]*"|( +)')
@@ -85,7 +86,7 @@ def _read(path: Path) -> _Table:
                 and (title.strip() or not numbers.is_empty(column))
             ]
             title = grid.titles[0]
-            if 0 in columns and not (titles_names(title) or _ID_TITLE.fullmatch(plain(title))):
+            if 0 in columns and not (titles_names(title) or _ID_TITLE.fullmatch(folded(title))):
                 return _Table(grid, numbers, None, columns)
             ids = grid.columns[0].str.strip_chars().to_list()
             return _Table(grid, numbers, ids, [column for column in columns if column])
@@ -104,12 +105,12 @@ def _split_by_spaces(sheet: Sheet) -> Sheet:
 
 def _axes(table: _Table, coordinates: Sequence[str]) -> list[int]:
     """The columns of x, y and perhaps z."""
-    patterns = [re.compile(re.escape(plain(title))) for title in coordinates] or _AXIS_TITLES
+    patterns = [re.compile(re.escape(folded(title))) for title in coordinates] or _AXIS_TITLES
     found = [
         [
             column
             for column, title in enumerate(table.grid.titles)
-            if pattern.fullmatch(plain(title))
+            if pattern.fullmatch(folded(title))
         ]
         for pattern in patterns
     ]

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from emage_cluster.core.errors import UserError
+from emage_cluster.core.names import folded
 from emage_cluster.formats.table.files import FilePath, open_sheets
-from emage_cluster.formats.table.sheets import plain
+from emage_cluster.formats.table.records import rows_of_names
 
 _HEADINGS = ("query", "queries", "gene", "genes")
 
@@ -12,11 +13,8 @@ _HEADINGS = ("query", "queries", "gene", "genes")
 def read_queries(path: FilePath) -> list[str]:
     """Each query's text. Blank lines, comments and a heading such as `Query` are left out."""
     for sheet in open_sheets(path):
-        rows = [row for row in sheet.rows() if not row.is_marked]
-        columns = sorted(set[int]().union(*(row.filled for row in rows)))
-        sheet.check_names(slice(0, None), columns, may_be_dates=False)
         # Joined as they were, since a comma may be part of a name.
-        queries = [(sheet.separator or " ").join(row.cells) for row in rows]
-        if queries := queries[1:] if queries and plain(queries[0]) in _HEADINGS else queries:
+        queries = [(sheet.separator or " ").join(row.cells) for row in rows_of_names(sheet)]
+        if queries := queries[1:] if queries and folded(queries[0]) in _HEADINGS else queries:
             return queries
     raise UserError("found no query; expected genes, one query a line", where=Path(path).name)

@@ -12,8 +12,9 @@ from emage_cluster.core.arrays import Array, Bytes
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.limits import Limit
 from emage_cluster.formats.patterns import bitmap
-from emage_cluster.formats.patterns.files import decoding, read_picture, read_start, reading
+from emage_cluster.formats.patterns.files import read_picture, read_start
 from emage_cluster.formats.patterns.picture import Picture
+from emage_cluster.formats.reading import decoding, reading
 
 _MEDIA_TYPES = {"PNG": "image/png", "JPEG": "image/jpeg", "GIF": "image/gif", "WEBP": "image/webp"}
 _CHANNEL_TINTS = np.array([(1, 0, 1), (0, 1, 0), (0, 0, 1), (1, 1, 0), (0, 1, 1), (1, 0, 0)], "u1")

@@ -28,6 +28,11 @@ def guarded(text: str) -> str:
     return "'" + text if len(text) > 1 and text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
+def report_label(text: str) -> str:
+    """A label as `format_report` writes it. Bare, `"=1"` would lose its quotes and run."""
+    return format_report([text], []).removesuffix("\n") if '"' in text else guarded(text)
+
+
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.6f}"

@@ -43,8 +43,12 @@ def test_round_trip(tmp_path, measures):
     random = np.random.default_rng(0)
     values = random.normal(size=(9, 5)).round(3)
     values[2, 4] = values[5, 0] = np.nan
-    rows = Axis(["007", "NA", "=1", "α", *"aaabc"], {"NAME": list("rstuvwxyz")}, np.arange(1.0, 10))
-    table = Table(values, rows, Axis(["E10.5", "E11", "1", "2", "2"]), "UNIQID")
+    rows = Axis(
+        ["007", "NA", "=1", "α", *"aaa", '"b"', '"""c"",d"'],
+        {"NAME": list("rstuvwxyz")},
+        np.arange(1.0, 10),
+    )
+    table = Table(values, rows, Axis(["E10.5", '"E11"', "1", "2", "2"]), "UNIQID")
     made = cluster_table(
         table, Cluster3Options(row_measure=measures[0], column_measure=measures[1])
     )
@@ -65,6 +69,11 @@ def test_round_trip(tmp_path, measures):
     assert read.table.rows.ids == [rows.ids[row] for row in orders[0]]
     assert read.table.rows.weights.tolist() == rows.weights[orders[0]].tolist()
     assert read.table.columns.ids == [table.columns.ids[column] for column in orders[1]]
+
+
+def test_a_cdt_that_a_spreadsheet_saved_again_loses_its_added_quotes(tmp_path):
+    cdt = CDT.replace("A\t", '"""A"""\t').replace("B\t", '"B,2"\t')
+    assert read_clustered(saved(tmp_path, cdt=cdt)).table.rows.ids == ["C", '"A"', "B,2"]
 
 
 def test_biopythons_files(shared, tmp_path):

@@ -1,8 +1,6 @@
 """From a path to a picture: tell the format by the first bytes, and turn failures into messages."""
 
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -10,6 +8,8 @@ from emage_cluster.core.errors import UserError
 from emage_cluster.core.limits import Limit
 from emage_cluster.formats.patterns import bitmap, metaimage, nifti, npy, nrrd, roi, tiff, woolz
 from emage_cluster.formats.patterns.picture import Picture
+from emage_cluster.formats.reading import decoding
+from emage_cluster.formats.reading import reading as reading
 
 
 class Format(Protocol):
@@ -54,29 +54,3 @@ def read_start(path: Path, count: int, limit: Limit) -> bytes:
     limit.check(status.st_size)
     with path.open("rb") as file:
         return file.read(min(count, status.st_size))
-
-
-@contextmanager
-def reading(where: object) -> Iterator[None]:
-    """Name the file in every problem met while reading it."""
-    try:
-        yield
-    except UserError as error:
-        raise UserError(str(error), where=where) from error
-    except FileNotFoundError as error:
-        raise UserError("no such file", where=where) from error
-    except OSError as error:
-        raise UserError(f"cannot be read: {error.strerror}", where=where) from error
-    except MemoryError as error:
-        raise UserError("there is not enough free memory to read it", where=where) from error
-
-
-@contextmanager
-def decoding() -> Iterator[None]:
-    """Report a decoder's failure. Damaged bytes make the libraries raise almost any exception."""
-    try:
-        yield
-    except (UserError, MemoryError):
-        raise
-    except Exception as error:
-        raise UserError(f"the file is cut off or damaged ({error})") from error

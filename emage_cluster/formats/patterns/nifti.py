@@ -1,6 +1,5 @@
 """NIfTI-1 and NIfTI-2 in one file, plain or gzipped."""
 
-import gzip
 import math
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,10 @@ from emage_cluster.core.errors import UserError
 from emage_cluster.core.limits import Limit
 from emage_cluster.formats.patterns import voxel_grid
 from emage_cluster.formats.patterns.picture import Picture
+from emage_cluster.formats.reading import GZIP_START, unpacked
 
 NAME = "NIfTI"
 
-_GZIP = b"\x1f\x8b"
 _FIRST_MAGIC, _SECOND_MAGIC = slice(344, 348), slice(4, 8)
 _FIRST_BYTES, _SECOND_BYTES = 348, 540
 _MICROMETRES = {"meter": 1e6, "mm": 1e3, "micron": 1.0}
@@ -23,14 +22,14 @@ _MICROMETRES = {"meter": 1e6, "mm": 1e3, "micron": 1.0}
 
 def recognises(head: bytes, name: str) -> bool:
     """Whether the file has NIfTI's magic string, or is gzipped and named as NIfTI."""
-    is_packed = head.startswith(_GZIP) and name.endswith((".nii.gz", ".nii"))
+    is_packed = head.startswith(GZIP_START) and name.endswith((".nii.gz", ".nii"))
     return is_packed or head[_FIRST_MAGIC] == b"n+1\0" or head[_SECOND_MAGIC] == b"n+2\0"
 
 
 def decode(path: Path) -> Picture:
     """Decode a volume as it is stored, with its scaling applied."""
     with path.open("rb") as stored:
-        file: Any = gzip.GzipFile(fileobj=stored) if stored.peek().startswith(_GZIP) else stored
+        file = unpacked(stored)
         header = _header(file.read(_SECOND_BYTES))
         sizes, dtype = header.get_data_shape(), header.get_data_dtype()
         voxel_grid.check_header(sizes, dtype)

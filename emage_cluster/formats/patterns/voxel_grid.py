@@ -21,6 +21,7 @@ from emage_cluster.core.arrays import Array, Floats, Mask
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.limits import Limit
 from emage_cluster.formats.patterns.picture import Picture, check_size
+from emage_cluster.formats.reading import read_up_to
 
 Packing = Literal["raw", "deflate", "bzip2"]
 
@@ -74,12 +75,10 @@ def read_numbers(
 ) -> Array:
     """The rest of a file, as an array with `sizes` reversed. It must fit them exactly."""
     expected = math.prod(sizes) * dtype.itemsize
-    data = bytearray()
     if packing == "raw":
-        while len(data) <= expected and (piece := file.read(_PIECE)):
-            data += piece
+        data = read_up_to(file, expected + 1)
     else:
-        either_header = zlib.MAX_WBITS | 32
+        data, either_header = bytearray(), zlib.MAX_WBITS | 32
         stream = (
             zlib.decompressobj(either_header) if packing == "deflate" else bz2.BZ2Decompressor()
         )

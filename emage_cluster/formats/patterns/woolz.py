@@ -6,11 +6,10 @@ inclusive and lie in the model's frame, so they may be negative. Numbers are lit
 that a 32-bit float has its halves swapped and one added to its top byte.
 """
 
-import gzip
-import io
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -18,10 +17,10 @@ from emage_cluster.core.arrays import Array, Indices, Mask
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.limits import Limit
 from emage_cluster.formats.patterns.picture import Picture, check_size, from_samples
+from emage_cluster.formats.reading import read_up_to, unpacked
 
 NAME = "Woolz"
 
-_GZIP = b"\x1f\x8b"
 _FLAT, _SOLID, _EMPTY, _COMPOUNDS = 1, 2, 127, (80, 81)
 _OTHER_OBJECTS = {30: "a spline"}
 _INTERVALS, _RECTANGLE = 1, 2
@@ -42,7 +41,7 @@ def recognises(head: bytes, name: str) -> bool:
 def decode(path: Path) -> Picture:
     """Decode one domain object to its tight box. Without values, the picture is its domain."""
     with path.open("rb") as file:
-        stream = _Stream(gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP) else file)
+        stream = _Stream(unpacked(file))
         kind = stream.byte()
         if kind == _EMPTY:
             stream.end()
@@ -56,23 +55,17 @@ def decode(path: Path) -> Picture:
 
 
 class _Stream:
-    """Reads piece by piece, so that a wrong count costs no more than the bytes that are there."""
+    """Woolz's bytes and numbers, read in turn."""
 
-    _PIECE = 2**24
-
-    def __init__(self, file: io.BufferedIOBase) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file = file
 
     def take(self, count: int) -> bytearray:
         if count < 0:
             raise ValueError("a count is negative")
         Limit.PATTERN_BYTES.check(self._file.tell() + count)
-        data = bytearray()
-        while len(data) < count:
-            piece = self._file.read(min(count - len(data), self._PIECE))
-            if not piece:
-                raise EOFError("it ends inside a Woolz object")
-            data += piece
+        if len(data := read_up_to(self._file, count)) < count:
+            raise EOFError("it ends inside a Woolz object")
         return data
 
     def byte(self) -> int:

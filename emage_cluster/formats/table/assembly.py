@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from emage_cluster.core.arrays import Floats, Indices
-from emage_cluster.core.errors import UserError, counted, listing
+from emage_cluster.core.errors import UserError, counted
+from emage_cluster.core.names import folded
 from emage_cluster.core.table import Axis, Table
 from emage_cluster.formats.table.grid import Grid
 from emage_cluster.formats.table.layout import Layout
 from emage_cluster.formats.table.numbers import Numbers, as_matrix
 from emage_cluster.formats.table.roles import Roles
-from emage_cluster.formats.table.sheets import plain, quoted
-from emage_cluster.formats.table.summary import ReadReport
+from emage_cluster.formats.table.summary import ReadReport, summarise
 
 _TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
@@ -53,7 +53,7 @@ def assemble(
     remarks = ["numbers have decimal commas"] if has_commas else []
     if "totals" in special:
         remarks.append("the last row sums up the others and is left out")
-    return table, _report(table, grid, roles.ids, layout.skipped_lines + grid.comments, remarks)
+    return table, summarise(table, grid, roles.ids, layout.skipped_lines + grid.comments, remarks)
 
 
 def _special_rows(grid: Grid, column: int, values: Floats) -> dict[str, int]:
@@ -63,7 +63,7 @@ def _special_rows(grid: Grid, column: int, values: Floats) -> dict[str, int]:
     for row in cells.str.contains(r"(?i)^\s*E(WEIGHT|ORDER)\s*$").arg_true():
         if special.setdefault(cells[row].strip().upper(), row) != row:
             raise grid.error(row, column, "only one such row")
-    if len(values) > 2 and plain(cells[-1]) in _TOTALS and _sums_up(values[-1], values[:-1]):
+    if len(values) > 2 and folded(cells[-1]) in _TOTALS and _sums_up(values[-1], values[:-1]):
         special["totals"] = len(values) - 1
     return special
 
@@ -123,15 +123,3 @@ def _axis(
         None if weights is None else np.nan_to_num(weights, nan=1.0),
         None if order is None else np.nan_to_num(order, nan=0.0),
     )
-
-
-def _report(table: Table, grid: Grid, ids: int, skipped: int, remarks: list[str]) -> ReadReport:
-    gaps = np.isnan(table.values)
-    missing = int(np.count_nonzero(gaps))
-    for noun, axis, along in (("columns", table.columns, 0), ("rows", table.rows, 1)):
-        if missing and (empty := np.flatnonzero(gaps.all(along)).tolist()):
-            names = listing((quoted(axis.ids[index]) for index in empty), 5)
-            remarks.append(f"{noun} without values: {names}")
-    rows, columns = table.values.shape
-    labels = list(table.rows.labels)
-    return ReadReport(grid.name, rows, columns, missing, grid.title(ids), labels, skipped, remarks)

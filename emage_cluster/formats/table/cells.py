@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from emage_cluster.formats.table.sheets import plain
+from emage_cluster.core.names import folded
 
 MISSING = ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?"]
 """In any case."""
@@ -39,7 +39,7 @@ def is_number(cell: str) -> bool:
 
 def titles_names(title: str) -> bool:
     """Whether a title, such as `Entrez ID`, promises names even where they are all digits."""
-    return bool(_NAMING_TITLE.fullmatch(plain(title)))
+    return bool(_NAMING_TITLE.fullmatch(folded(title)))
 
 
 def counts_rows(cells: Collection[str]) -> bool:

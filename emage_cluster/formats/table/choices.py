@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from emage_cluster.core.errors import UserError, listing
+from emage_cluster.core.names import folded
 from emage_cluster.formats.table.cells import counts_rows, titles_names
 from emage_cluster.formats.table.layout import Layout
-from emage_cluster.formats.table.sheets import plain, quoted
+from emage_cluster.formats.table.sheets import quoted
 
 ColumnChoice = str | int | Iterable[str | int]
 """Titles, numbers from 1 and ranges, in a list or joined by commas: `"3-9,12,heat shock"`."""
@@ -39,7 +40,7 @@ def _find(part: str | int, titles: Sequence[str], where: str) -> Sequence[int]:
             f"write #{text} for the one or #{titled[0] + 1} for the other",
             where=where,
         )
-    alike = (i for i, title in enumerate(titles) if plain(title) == plain(text) != "")
+    alike = (i for i, title in enumerate(titles) if folded(title) == folded(text) != "")
     if found := titled or numbered or ([] if span else list(alike)):
         return found
     raise UserError(

@@ -1,24 +1,23 @@
 """From a path to its sheets, whatever the file is called: gzip, workbooks and encodings."""
 
-import codecs
 import gzip
 import io
 import os
 import zlib
 from collections.abc import Callable, Iterator
+from itertools import dropwhile, islice
 from pathlib import Path
-
-import charset_normalizer
 
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.limits import Limit
+from emage_cluster.formats.reading import GZIP_START
 from emage_cluster.formats.table.sheets import Sheet, TextSheet
 
 FilePath = str | os.PathLike[str]
 
-_GZIP_START = b"\x1f\x8b"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_BLOCK_BYTES = 2**16
 _NOT_TEXT = "found binary data; expected a workbook, or text in UTF-8, UTF-16 or Windows-1252"
 
 
@@ -41,7 +40,7 @@ def _read(path: Path) -> bytes:
             content = file.read() if path.is_file() else _drain(file.read, path.name)
     except OSError as error:
         raise UserError(error.strerror or str(error), where=path) from error
-    if not content.startswith(_GZIP_START):
+    if not content.startswith(GZIP_START):
         return content
     try:
         return _drain(gzip.GzipFile(fileobj=io.BytesIO(content)).read, path.name)
@@ -60,15 +59,18 @@ def _drain(read: Callable[[int], bytes], name: str) -> bytes:
 
 
 def _as_utf8(content: bytes, name: str) -> bytes:
-    if not content.isascii():
-        # The library's scores are made for prose, so take the strictest encoding that fits.
-        fits = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=100)
-        fit = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
-        if fit is None:
+    """Convert text. ASCII reads alike in every encoding, so the library is shown what follows."""
+    blocks = (content[at : at + _BLOCK_BYTES] for at in range(0, len(content), _BLOCK_BYTES))
+    if telling := list(islice(dropwhile(bytes.isascii, blocks), 4)):
+        import chardet
+
+        encoding = chardet.detect(b"".join(telling), include_encodings=_ENCODINGS)["encoding"]
+        if encoding is None:
             raise UserError(_NOT_TEXT, where=name)
-        content = (
-            content.removeprefix(codecs.BOM_UTF8) if fit.encoding == "utf_8" else str(fit).encode()
-        )
+        try:
+            content = content if encoding == "utf-8" else content.decode(encoding).encode()
+        except UnicodeError as error:
+            raise UserError(_NOT_TEXT, where=name) from error
     if b"\0" in content:
         raise UserError(_NOT_TEXT, where=name)
     return content

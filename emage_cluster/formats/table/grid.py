@@ -88,6 +88,7 @@ def _parse_regular(
             skip_lines=sheet.content.count(line_end, 0, start),
             eol_char=line_end.decode(),
             separator=sheet.separator,
+            quote_char='"' if sheet.has_quoting else None,
             schema=schema,
             null_values=dict.fromkeys(map(str, numeric), _usual_gap(layout)),
             empty_string_is_null=False,
@@ -144,7 +145,7 @@ def _gather(sheet: Sheet, layout: Layout) -> tuple[pl.DataFrame, int]:
                     f"expected {titled}, as in the header",
                     where=sheet.place(row.line),
                 )
-            cells += row.cells[:width] + [""] * (width - len(row.cells))
+            cells += row.padded(width)
         batches.append(pl.Series(cells, dtype=pl.String))
     flat = pl.concat(batches, rechunk=True)
     return pl.DataFrame({str(i): flat.gather_every(width, i) for i in range(width)}), comments

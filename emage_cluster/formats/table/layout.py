@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
 from emage_cluster.core.errors import UserError
+from emage_cluster.core.names import folded
 from emage_cluster.formats.table import geo
 from emage_cluster.formats.table.cells import is_number, is_value, titles_names
-from emage_cluster.formats.table.sheets import Row, Sheet, plain
+from emage_cluster.formats.table.sheets import Row, Sheet
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
@@ -50,7 +51,7 @@ class Layout:
     @property
     def has_gid(self) -> bool:
         """Whether the first column holds a CDT file's leaf names."""
-        return plain(self.titles[0]) == "gid" and (
+        return folded(self.titles[0]) == "gid" and (
             self.find("GWEIGHT") is not None
             or any(re.fullmatch(r"GENE\d+X", row.cells[0]) for row in self.sample)
         )
@@ -78,8 +79,8 @@ def find_layout(sheet: Sheet, id_column: object) -> Layout | None:
     elif layout.has_gid:
         layout.label_columns = set(range(layout.find("GWEIGHT") or 2))
     for row in below[:described]:
-        title = "AID" if plain(row.cells[0]) == "aid" else row.cells[0]
-        layout.annotations.append((title, row.cells + [""] * (len(titles) - len(row.cells))))
+        title = "AID" if folded(row.cells[0]) == "aid" else row.cells[0]
+        layout.annotations.append((title, row.padded(len(titles))))
     layout.sample = below[described:]
     return layout
 
@@ -201,7 +202,7 @@ def _annotation_rows(below: Sequence[Row]) -> int:
             lambda row: not (is_value(row.cells[-1]) or any(map(is_number, row.cells))), below
         )
     )
-    if len(worded) < len(below) and plain(below[len(worded)].cells[0]) == "eweight":
+    if len(worded) < len(below) and folded(below[len(worded)].cells[0]) == "eweight":
         return len(worded)
     # AID is also the name of a gene.
-    return sum(plain(row.cells[0]) == "aid" and "ARRY" in "".join(row.cells) for row in below[:1])
+    return sum(folded(row.cells[0]) == "aid" and "ARRY" in "".join(row.cells) for row in below[:1])

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emage_cluster.core.errors import UserError, listing
+from emage_cluster.core.names import folded
 from emage_cluster.formats.table.files import FilePath, open_sheets
-from emage_cluster.formats.table.sheets import Row, Sheet, plain, quoted
+from emage_cluster.formats.table.sheets import Row, Sheet, quoted
 
 _MOST_TITLE_ROWS = 1_000
 _LIST_TITLES = {"gene", "genes", "genename", "genenames", "genesymbol", "symbol", "name", "names"}
@@ -46,12 +47,12 @@ def read_records(
     spellings to canonical names. These titles match in any case, spacing or punctuation, and
     come back canonical; the others come back as typed.
     """
-    canonical = {plain(name): name for name in [*aliases.values(), *required]}
-    canonical |= {plain(spelling): name for spelling, name in aliases.items()}
+    canonical = {folded(name): name for name in [*aliases.values(), *required]}
+    canonical |= {folded(spelling): name for spelling, name in aliases.items()}
     nearest: tuple[list[str], str, Row] | None = None
     for sheet in open_sheets(source):
         for row in islice(sheet.rows(), _MOST_TITLE_ROWS):
-            titles = [canonical.get(plain(cell), cell.strip()) for cell in row.cells]
+            titles = [canonical.get(folded(cell), cell.strip()) for cell in row.cells]
             absent = [name for name in required if name not in titles]
             if not absent:
                 return _records(sheet, row, titles, set(canonical.values()))
@@ -84,10 +85,10 @@ def _records(sheet: Sheet, header: Row, titles: list[str], known: set[str]) -> R
         )
     # R and pandas write row numbers under an empty first title.
     allowed = {0, *columns.values()}
-    heading = list(map(plain, header.cells))
+    heading = list(map(folded, header.cells))
     records = []
     for row in sheet.rows(header):
-        if row.is_comment or list(map(plain, row.cells)) == heading:  # joined files repeat it
+        if row.is_comment or list(map(folded, row.cells)) == heading:  # joined files repeat it
             continue
         if stray := row.filled - allowed:
             raise UserError(
@@ -95,9 +96,17 @@ def _records(sheet: Sheet, header: Row, titles: list[str], known: set[str]) -> R
                 "title; give it one, or quote a cell that holds the separator",
                 where=sheet.place(row.line),
             )
-        cells = row.cells + [""] * (len(titles) - len(row.cells))
+        cells = row.padded(len(titles))
         records.append(Record(row.line, {title: cells[i].strip() for title, i in columns.items()}))
     return Records(list(columns), records)
+
+
+def rows_of_names(sheet: Sheet) -> list[Row]:
+    """The rows other than comments, in a sheet whose every cell is a name and so never a date."""
+    rows = [row for row in sheet.rows() if not row.is_marked]
+    columns = sorted(set().union(*(row.filled for row in rows)))
+    sheet.check_names(slice(0, None), columns, may_be_dates=False)
+    return rows
 
 
 def read_names(path: FilePath) -> list[str]:
@@ -106,10 +115,8 @@ def read_names(path: FilePath) -> list[str]:
     Comment lines and a heading such as `Gene` are left out. An empty file gives no names.
     """
     for sheet in open_sheets(path):
-        rows = [row for row in sheet.rows() if not row.is_marked]
-        columns = sorted(set().union(*(row.filled for row in rows)))
-        sheet.check_names(slice(0, None), columns, may_be_dates=False)
-        parts = (part for row in rows for cell in row.cells for part in re.split("[\t\n,;]", cell))
+        cells = (cell for row in rows_of_names(sheet) for cell in row.cells)
+        parts = (part for cell in cells for part in re.split("[\t\n,;]", cell))
         if names := [part.strip() for part in parts if part.strip()]:
-            return names[1:] if plain(names[0]) in _LIST_TITLES else names
+            return names[1:] if folded(names[0]) in _LIST_TITLES else names
     return []

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import polars as pl
 
 from emage_cluster.core.errors import UserError, listing
+from emage_cluster.core.names import folded
 from emage_cluster.formats.table.cells import counts_rows, is_value, titles_names
 from emage_cluster.formats.table.choices import Plan
 from emage_cluster.formats.table.grid import Grid
 from emage_cluster.formats.table.layout import Layout
 from emage_cluster.formats.table.numbers import Numbers
-from emage_cluster.formats.table.sheets import plain, quoted
+from emage_cluster.formats.table.sheets import quoted
 
 
 class Roles(NamedTuple):
@@ -73,8 +74,8 @@ def _find_id_column(grid: Grid, layout: Layout, first: int, labels: Sequence[int
     if (
         not is_pcl
         and first + 1 in labels
-        and "description" not in plain(grid.titles[first + 1])
-        and ("description" in plain(title) or counts_rows(cells))
+        and "description" not in folded(grid.titles[first + 1])
+        and ("description" in folded(title) or counts_rows(cells))
         and grid.columns[first + 1].str.contains(r"\S").all()
     ):
         return first + 1

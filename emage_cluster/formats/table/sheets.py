@@ -15,6 +15,10 @@ _SEPARATORS = "\t;,"  # the less likely inside a cell, the earlier
 _COMMENT_STARTS = ("#", "!", "^")  # the last two are GEO's
 _ROW_LINES = 100  # how far a closing quote is looked for
 _LINE = re.compile(rb"(?!\Z)([^\r\n]*)(?:\r\n?|\n|\Z)")
+# A CDT that no spreadsheet has saved again, and so quoted: that would shorten the weights.
+_CLUSTER3_OUTPUT = re.compile(
+    rb"(GID\t)?[^\t\n]*\tNAME\tGWEIGHT\t.*\n(AID\t.*\n)?EWEIGHT\t+-?[0-9]+\.[0-9]{6}\s"
+)
 
 
 class Row(NamedTuple):
@@ -28,6 +32,10 @@ class Row(NamedTuple):
     def filled(self) -> set[int]:
         """The positions of the cells that hold more than space."""
         return {index for index, cell in enumerate(self.cells) if cell.strip()}
+
+    def padded(self, width: int) -> list[str]:
+        """Exactly `width` cells, with empty ones added at the end."""
+        return self.cells[:width] + [""] * (width - len(self.cells))
 
     @property
     def is_blank(self) -> bool:
@@ -73,7 +81,8 @@ class TextSheet(Sheet):
     def __init__(self, name: str, content: bytes) -> None:
         self.name = name
         self.content = content
-        lines = (text.strip(" ") for text, _ in self._lines(0))
+        self.has_quoting = not _CLUSTER3_OUTPUT.match(content)
+        lines = (text.strip(" ") for text in self.lines())
         unmarked = (line for line in lines if line and not line.startswith(_COMMENT_STARTS))
         sample = [re.sub(r'"[^"]*"', "_", line) for line in islice(unmarked, 50)]
         self.separator = mark = max(_SEPARATORS, key=lambda mark: _evenness(sample, mark))
@@ -87,7 +96,8 @@ class TextSheet(Sheet):
         while offset < len(self.content):
             text, end = next(self._lines(offset))
             cells, line_count = text.split(self.separator), 1
-            if ('"' in text or self.is_spaced) and (unquoted := self._unquote(text, offset)):
+            needs_parsing = self.is_spaced or (self.has_quoting and '"' in text)
+            if needs_parsing and (unquoted := self._unquote(text, offset)):
                 cells, line_count = unquoted
                 *_, (_, end) = islice(self._lines(offset), line_count)
             elif self.separator != "\t" and text.count('"') % 2 and text[0] not in _COMMENT_STARTS:
@@ -97,9 +107,21 @@ class TextSheet(Sheet):
                 yield row
             line, offset = line + line_count, end
 
+    def lines(self) -> Iterator[str]:
+        """Yield every line, blank or not, without its end."""
+        return (text for text, _ in self._lines(0))
+
     def _lines(self, offset: int) -> Iterator[tuple[str, int]]:
         """Yield each line's text, and the offset of the next."""
-        return ((line[1].decode(), line.end()) for line in _LINE.finditer(self.content, offset))
+        for line in _LINE.finditer(self.content, offset):
+            try:
+                text = line[1].decode()
+            except UnicodeDecodeError as error:
+                raise UserError(
+                    "found text in another encoding; expected UTF-8, as in the lines above",
+                    where=self.place(len(self.content[: line.end(1)].splitlines())),
+                ) from error
+            yield text, line.end()
 
     def _unquote(self, first: str, offset: int) -> tuple[list[str], int] | None:
         """Give a row's cells and its count of lines, or None if its quotes are mere characters.

@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from emage_cluster.core.errors import counted, listing
+from emage_cluster.core.table import Table
+from emage_cluster.formats.table.grid import Grid
+from emage_cluster.formats.table.sheets import quoted
 
 
 @dataclass(frozen=True)
@@ -30,3 +35,16 @@ class ReadReport:
             f"Read {size} from {self.source}, with {counted(self.missing, 'missing cell')}. "
             f"{'; '.join([*choices, *self.remarks])}."
         )
+
+
+def summarise(table: Table, grid: Grid, ids: int, skipped: int, remarks: list[str]) -> ReadReport:
+    """Count what is in a table, and add its rows and columns without values to the remarks."""
+    gaps = np.isnan(table.values)
+    missing = int(np.count_nonzero(gaps))
+    for noun, axis, along in (("columns", table.columns, 0), ("rows", table.rows, 1)):
+        if missing and (empty := np.flatnonzero(gaps.all(along)).tolist()):
+            names = listing((quoted(axis.ids[index]) for index in empty), 5)
+            remarks.append(f"{noun} without values: {names}")
+    rows, columns = table.values.shape
+    labels = list(table.rows.labels)
+    return ReadReport(grid.name, rows, columns, missing, grid.title(ids), labels, skipped, remarks)

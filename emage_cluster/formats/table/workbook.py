@@ -1,13 +1,16 @@
-"""Excel workbooks, as rows of text."""
+"""Workbooks (.xlsx, .xls and .ods), as rows of text.
+
+An error cell keeps its text, such as `#DIV/0!`, so that it cannot pass for a gap.
+"""
 
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import zip_longest
+from typing import Any
 
-import fastexcel
 import numpy as np
 import polars as pl
 
@@ -15,83 +18,43 @@ from emage_cluster.core.errors import UserError
 from emage_cluster.core.limits import Limit
 from emage_cluster.formats.table.sheets import Row, Sheet
 
-_ERROR_CELL = re.compile(rb'(<c [^<>]{0,80}t=)"e"')
 # The position of a cell that is not empty, however the XML is spelt.
 _FILLED_CELL = re.compile(rb"""r(?<=\sr)\s*=\s*["']([A-Za-z]+)([0-9]+)["'](?![^<>]{0,200}/>)""")
+_ERROR_CELL = re.compile(rb'(<c [^<>]{0,80}t=)"e"')
+_UNCOMPUTED_CELL = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>([^<]*)</f><v(?: ?/|></v)>')
+_ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*)?>")
+_ODS_REPEATS = re.compile(rb"""repeated\s*=\s*["']\+?([0-9]+)""")
 _COLUMN_LETTERS = 3
 _CELL_BYTES = 32
-_DAMAGE = (
-    fastexcel.FastExcelError,
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
-_DATE = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
+_SPARE_CELLS = 2**22
+_MOST_CELLS_A_BYTE = 4
+_DATE = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d"
 
 
 def workbook_sheets(content: bytes, name: str) -> Iterator[Sheet]:
     """Yield the visible sheets, loading each only when it is asked for."""
     try:
-        book = fastexcel.read_excel(_prepare(content, name))
-        for title in book.sheet_names:
-            texts = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
-            if texts.visible != "visible" or not texts.width:
-                continue
-            place = f"{name}, sheet {title!r}" if len(book.sheet_names) > 1 else name
-            numbers = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="float")
-            margin = texts.available_columns()[0].absolute_index
-            yield _WorkbookSheet(place, texts.to_polars(), numbers.to_polars(), margin)
-    except UserError:
+        yield from (_zipped_sheets if content.startswith(b"PK") else _xls_sheets)(content, name)
+    except (UserError, MemoryError):
         raise
-    except _DAMAGE as error:
+    except Exception as error:  # damaged bytes make the libraries raise almost anything
         raise UserError(
             "found an archive, or a workbook that is damaged or has a password; expected a table",
             where=name,
         ) from error
 
 
-def _prepare(content: bytes, name: str) -> bytes:
-    """Check an .xlsx file's size, and retype its errors, which fastexcel would give as empty."""
-    if not content.startswith(b"PK"):
-        return content
-    prepared = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(prepared, "w") as copy:
-        Limit.TABLE_BYTES.check(sum(part.file_size for part in archive.infolist()), name)
-        for part in dict.fromkeys(archive.namelist()):
-            xml = archive.read(part)
-            if part.startswith("xl/worksheets/"):
-                _check_extent(xml, name)
-                xml = _ERROR_CELL.sub(rb'\1"str"', xml) if b't="e"' in xml else xml
-            copy.writestr(part, xml)
-    return prepared.getvalue()
-
-
-def _check_extent(xml: bytes, name: str) -> None:
-    """A sheet is loaded as a full rectangle, so one far cell could exhaust the memory."""
-    if cells := _FILLED_CELL.findall(xml):
-        columns = {column.upper() for column, _ in cells}
-        letters = max(columns, key=lambda column: (len(column), column))
-        if len(letters) > _COLUMN_LETTERS:
-            raise ValueError("a cell lies beyond any sheet")
-        width = reduce(lambda total, letter: 26 * total + letter - ord("A") + 1, letters, 0)
-        height = max(map(int, {row for _, row in cells}))
-        place = f"{name}, whose cells reach {letters.decode()}{height}"
-        Limit.TABLE_BYTES.check(width * height * _CELL_BYTES, place)
-
-
 class _WorkbookSheet(Sheet):
     unit = "row"
 
-    def __init__(self, name: str, texts: pl.DataFrame, numbers: pl.DataFrame, margin: int) -> None:
+    def __init__(self, name: str, texts: pl.DataFrame, margin: int = 0) -> None:
         self.name = name
-        self._margin = margin  # the empty columns on the left, which fastexcel leaves out
-        self._cells = pl.DataFrame(list(map(_in_full, texts, numbers)))
-        self._is_filled = self._cells.select(pl.all().str.contains(r"\S")).to_numpy()
+        self._margin = margin  # the empty columns on the left, which `texts` leaves out
         self._is_date = texts.select(pl.all().str.contains(_DATE).fill_null(False)).to_numpy()
+        self._cells = texts.select(
+            pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1").fill_null("")
+        )
+        self._is_filled = self._cells.select(pl.all().str.contains(r"\S")).to_numpy()
 
     def rows(self, start: Row | None = None) -> Iterator[Row]:
         indices = np.flatnonzero(self._is_filled.any(axis=1))
@@ -111,8 +74,121 @@ class _WorkbookSheet(Sheet):
             )
 
 
+def _sheet_name(name: str, title: str, sheets: int) -> str:
+    return f"{name}, sheet {title!r}" if sheets > 1 else name
+
+
+def _check_extent(height: int, width: int, stored_bytes: int, name: str) -> None:
+    """A sheet is loaded as a full rectangle, so one far cell could exhaust the memory."""
+    if height * width > _SPARE_CELLS + _MOST_CELLS_A_BYTE * stored_bytes:
+        raise UserError(
+            f"found cells as far as row {height:,} and column {width:,}, with almost none between; "
+            "expected one table. Delete the stray cells",
+            where=name,
+        )
+    Limit.TABLE_BYTES.check(height * width * _CELL_BYTES, name)
+
+
+def _xls_sheets(content: bytes, name: str) -> Iterator[Sheet]:
+    """Through xlrd, because fastexcel would give errors as empty and cannot be told the extent."""
+    import xlrd.compdoc
+
+    def text(cell: Any) -> str:
+        match cell.ctype:
+            case xlrd.XL_CELL_NUMBER:
+                return np.format_float_positional(cell.value, trim="-")
+            case xlrd.XL_CELL_DATE:
+                return str(xlrd.xldate_as_datetime(cell.value, book.datemode))
+            case xlrd.XL_CELL_BOOLEAN:
+                return "true" if cell.value else "false"
+            case xlrd.XL_CELL_ERROR:
+                return str(xlrd.error_text_from_code.get(cell.value, "#ERROR!"))
+        return str(cell.value)
+
+    _check_short_chain(xlrd.compdoc.CompDoc(content, logfile=io.StringIO()))
+    book = xlrd.open_workbook(
+        file_contents=content, logfile=io.StringIO(), on_demand=True, ragged_rows=True
+    )
+    for sheet in book:
+        if sheet.ncols and not sheet.visibility:
+            _check_extent(sheet.nrows, sheet.ncols, len(content), name)
+            columns = zip_longest(*(map(text, row) for row in sheet))
+            texts = pl.DataFrame([pl.Series(values=cells, dtype=pl.String) for cells in columns])
+            yield _WorkbookSheet(_sheet_name(name, sheet.name, book.nsheets), texts)
+
+
+def _check_short_chain(container: Any) -> None:
+    """In a small file whose sectors lead round in a circle, xlrd would follow them for ever."""
+    following = dict(enumerate(container.SSAT))
+    for stream in container.dirlist:
+        if stream.name.lower().endswith("book") and stream.tot_size < container.min_size_std_stream:
+            sector = stream.first_SID
+            while sector >= 0:
+                sector = following.pop(sector)
+
+
+def _zipped_sheets(content: bytes, name: str) -> Iterator[Sheet]:
+    import fastexcel
+
+    book = fastexcel.read_excel(_prepare(content, name))
+    for title in book.sheet_names:
+        texts = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
+        if texts.width and texts.visible == "visible":
+            numbers = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="float")
+            yield _WorkbookSheet(
+                _sheet_name(name, title, len(book.sheet_names)),
+                pl.DataFrame(list(map(_in_full, texts.to_polars(), numbers.to_polars()))),
+                texts.available_columns()[0].absolute_index,
+            )
+
+
 def _in_full(texts: pl.Series, numbers: pl.Series) -> pl.Series:
     """Restore the digits that fastexcel rounds away when it writes a number as text."""
     is_rounded = (texts.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-    cells = numbers.cast(pl.String).zip_with(is_rounded, texts)
-    return cells.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1").fill_null("")
+    return numbers.cast(pl.String).zip_with(is_rounded, texts)
+
+
+def _prepare(content: bytes, name: str) -> bytes:
+    """Check the size, and retype as text the cells that fastexcel would give as empty."""
+    prepared = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(prepared, "w") as copy:
+        Limit.TABLE_BYTES.check(sum(part.file_size for part in archive.infolist()), name)
+        for part in dict.fromkeys(archive.namelist()):
+            xml = archive.read(part)
+            if part.lower().endswith("workbook.bin"):
+                raise UserError("found a binary workbook (.xlsb); save it as .xlsx", where=name)
+            if b"sheetData" in xml:
+                _check_extent(*_xlsx_extent(xml), len(xml), name)
+                xml = _ERROR_CELL.sub(rb'\1"str"', xml) if b't="e"' in xml else xml
+                if b"<f>" in xml:  # a script writes formulas without their results
+                    xml = _UNCOMPUTED_CELL.sub(rb'\1 t="str"><v>=\2</v>', xml)
+            elif part == "content.xml":
+                _check_extent(*_ods_extent(xml), len(xml), name)
+            copy.writestr(part, xml)
+    return prepared.getvalue()
+
+
+def _xlsx_extent(xml: bytes) -> tuple[int, int]:
+    cells = _FILLED_CELL.findall(xml)
+    columns = {column.upper() for column, _ in cells}
+    letters = max(columns, key=lambda column: (len(column), column), default=b"")
+    if len(letters) > _COLUMN_LETTERS:
+        raise ValueError("a cell lies beyond any sheet")
+    width = reduce(lambda total, letter: 26 * total + letter - ord("A") + 1, letters, 0)
+    return max(map(int, {row for _, row in cells}), default=0), width
+
+
+def _ods_extent(xml: bytes) -> tuple[int, int]:
+    height = width = row = column = 0
+    for found in _ODS_TAG.finditer(xml):
+        tag, attributes = found.groups(b"")
+        count = int(repeats[1]) if (repeats := _ODS_REPEATS.search(attributes)) else 1
+        if tag == b"table":
+            row = 0
+        elif tag == b"table-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"value" in attributes or b"formula" in attributes:
+                height, width = max(height, row), max(width, column)
+    return height, width

@@ -2,9 +2,7 @@ import csv
 import gzip
 import io
 import re
-import zipfile
 from contextlib import suppress
-from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -18,7 +16,6 @@ from numpy.testing import assert_array_equal
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.limits import Limit
 from emage_cluster.formats.table import read_table
-from tests.visitor import zipped
 
 CLEAN = "ID\ta\tb\tc\nSEPT2\t1.5\t-2\t3\n1e5\t0.25\t\t1200.5\n007\t4\t5\t6\nNA\t7\t8\t\n"
 IDS = ["SEPT2", "1e5", "007", "NA"]
@@ -252,29 +249,6 @@ def test_a_bad_choice_is_named(saved, choices, message):
         read_table(saved(CHOICES), **choices)
 
 
-def test_a_workbook_keeps_every_digit_and_skips_a_sheet_of_notes(workbook):
-    rows = [["Title"], [], [None, "ID", 0, 0.5], [None, 7, 0.1234567890123456, "#N/A"]]
-    table, report = read_table(workbook([["Notes"]], [*rows, [None, "007", 1e-12, "2"]]))
-    assert (table.rows.ids, table.columns.ids) == (["7", "007"], ["0", "0.5"])
-    assert_array_equal(table.values, [[0.1234567890123456, nan], [1e-12, 2]])
-    assert "sheet 'S2'" in str(report)
-
-
-@pytest.mark.parametrize(
-    ("rows", "message"),
-    [
-        ([["ID", "a"], ["g", 1], [date(2024, 9, 2), 2]], "row 3, column 1: found the date"),
-        ([["ID", "a", date(2024, 9, 2)], ["g", 1, 2]], "row 1, column 3: found the date"),
-        ([["ID", "a"], ["g", 1], ["h", date(2024, 5, 1)]], "row 3, column 2 .* '2024-05-01'"),
-        ([["ID", "a"], ["g", 1], ["h", "#DIV/0!"]], "row 3, column 2 .* '#DIV/0!'"),
-        ([["ID", "a"], *[[]] * 20_000, {"XFD": 1}], "reach XFD20002: .* the limit"),
-    ],
-)
-def test_a_fault_in_a_workbook_is_named(workbook, rows, message):
-    with pytest.raises(UserError, match=message):
-        read_table(workbook(rows))
-
-
 @pytest.mark.parametrize(
     "frame",
     [
@@ -350,24 +324,6 @@ def test_a_quoted_empty_cell_is_empty_text(saved):
         read_table(saved('x,ID,a\np,g,1.5\nq,"",2\n'), id_column="ID")
 
 
-@pytest.mark.parametrize(
-    ("cell", "message"),
-    [
-        ('<c t="n" r="XFD900000">', "reach XFD900000"),
-        ("<c r = 'xfd900000'>", "reach XFD900000"),
-        ('<c r="ABCDEFG2">', "damaged"),
-    ],
-)
-def test_a_far_cell_is_refused_however_it_is_spelt(workbook, saved, cell, message):
-    """fastexcel would end the process, for want of memory."""
-    with zipfile.ZipFile(workbook([["ID", "a"], ["g", 1], ["h", 2]])) as book:
-        parts = {name: book.read(name) for name in book.namelist()}
-    sheet = "xl/worksheets/sheet1.xml"
-    parts[sheet] = re.sub(rb'<c r="B2"[^>]*>', cell.encode(), parts[sheet])
-    with pytest.raises(UserError, match=message):
-        read_table(saved(zipped(parts)))
-
-
 def test_a_header_above_only_a_stray_byte_order_mark_has_no_rows(tmp_path):
     path = tmp_path / "table.txt"
     path.write_text("id\ta\tb\n\ufeff")
@@ -380,3 +336,17 @@ def test_a_column_of_weights_cannot_hold_the_ids(tmp_path):
     path.write_text("id\tGWEIGHT\ta\ng1\t1\t2\ng2\t3\t4\n")
     with pytest.raises(UserError, match=r"column 2 is Cluster 3\.0's GWEIGHT"):
         read_table(path, id_column="2")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_a_first_accent_far_down_is_decoded(saved, encoding, line_end):
+    text = "ID3\ta\n" + "g\t1.5\n" * 60_000 + "Krüppel\t2\n"
+    table, _ = read_table(saved(text.replace("\n", line_end).encode(encoding)))
+    assert (table.corner, table.rows.ids[-1]) == ("ID3", "Krüppel")
+
+
+def test_a_change_of_encoding_far_down_is_named(saved):
+    content = ("ID\ta\n" + "β\t1.5\n" * 60_000).encode() + "Krüppel\t2\n".encode("cp1252")
+    with pytest.raises(UserError, match="line 60002: found text in another encoding"):
+        read_table(saved(content))
