@@ -10,13 +10,21 @@ from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.threads import parallel_map
 
 
-def stratified_folds(positive: Mask, folds: Folds, seed: int) -> Indices:
-    """Deal the cases into folds at random. Sizes differ by one at most, in all and by class."""
-    count = len(positive) if folds == LEAVE_ONE_OUT else int(folds)
-    shuffled = np.random.default_rng(seed).permutation(len(positive))
-    dealt = np.empty(len(positive), np.int64)
-    dealt[shuffled[np.argsort(positive[shuffled], kind="stable")]] = np.arange(len(dealt)) % count
-    return dealt
+def stratified_folds(
+    positive: Mask, folds: Folds, seed: int, groups: Indices | None = None
+) -> Indices:
+    """Deal the cases into folds at random, as evenly as can be, in all and by class.
+
+    `groups` numbers the cases from 0, leaving no number out. Those that share one are dealt as one.
+    """
+    groups = np.arange(len(positive)) if groups is None else groups
+    # Groups of both classes stand between the others, so each class's groups are dealt in one run.
+    shares = np.bincount(groups, positive) / np.bincount(groups)
+    count = len(shares) if folds == LEAVE_ONE_OUT else int(folds)
+    shuffled = np.random.default_rng(seed).permutation(len(shares))
+    dealt = np.empty(len(shares), np.int64)
+    dealt[shuffled[np.argsort(shares[shuffled], kind="stable")]] = np.arange(len(dealt)) % count
+    return dealt[groups]
 
 
 def cross_validate(

@@ -61,6 +61,17 @@ def test_folds_are_even_in_all_and_by_class(labels, count, seed):
         assert np.ptp(np.bincount(part, minlength=count)) <= 1
 
 
+@given(st.lists(st.tuples(st.integers(0, 9), st.booleans())), st.integers(2, 4), st.integers(0, 9))
+def test_a_group_has_one_fold_and_every_training_set_both_classes(pairs, count, seed):
+    ids, positive = map(
+        np.array, zip((0, True), (1, True), (2, False), (3, False), *pairs, strict=True)
+    )
+    groups = np.unique(ids, return_inverse=True)[1]
+    folds = stratified_folds(positive, count, seed, groups)
+    assert len(set(zip(ids, folds, strict=True))) == len(set(ids))
+    assert all(set(positive[folds != fold]) == {True, False} for fold in range(count))
+
+
 @given(st.lists(st.tuples(st.integers(-3, 3), st.booleans())))
 def test_the_measures_are_scikit_learns_with_ties(pairs):
     scores, positive = map(np.array, zip((1.0, True), (0.0, False), *pairs, strict=True))

@@ -1,12 +1,21 @@
 import json
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from benchmarks.brown import EISEN, golub_correct
-from emage_cluster import CompareOptions, compare_methods, read_cases
+from emage_cluster import (
+    Axis,
+    ClassifyOptions,
+    CompareOptions,
+    classify,
+    compare_methods,
+    read_cases,
+)
+from emage_cluster.workflows.microarrays.cases import Cases
 from tests.microarrays import table_of, text_of, two_classes
 
 VALUES, POSITIVE = two_classes(30, 5, apart=3)
@@ -159,6 +168,7 @@ def test_a_comparison_finds_a_wrong_label_and_an_unlabelled_member(run, rows):
         ("", "--table all.txt --class-column kind", "found no 'kind'"),
         ("", "--table all.txt --classes c.txt", "found no names"),
         ("x\ny\n", "--table all.txt --classes c.txt", "such as 'g0'"),
+        ("a0\na1\n", "--table all.txt --classes c.txt", "say so (--on arrays)"),
         ("g0\n", "--table all.txt --classes c.txt --cross-validate", "1 positive and 29 negative"),
         ("g0\ta\ng1\tb\ng2\tc\ng3\tc\n", "--table all.txt --classes c.txt",
          "'a', 'b', 'c'; choose one as the positive class"),
@@ -203,6 +213,53 @@ def test_a_repeated_id_is_one_case_with_the_mean_of_its_rows(rows, command):
     Path("c.txt").write_text(by_gene(1, 0))
     once, twice = (rows(f"{command} --classes c.txt --table {n}.txt") for n in ("once", "twice"))
     assert twice == once
+
+
+@pytest.mark.parametrize("folds", [3, "loo"])
+def test_rows_of_one_id_but_other_classes_share_a_fold(folds):
+    """The class is noise, and each row has a twin that differs only in a second class."""
+    values = np.random.default_rng(0).normal(size=(40, 60))
+    table = table_of(np.vstack([values, values]))
+    table = replace(table, rows=Axis(table.rows.ids[:40] * 2))
+    signs = np.tile(np.repeat([1, -1], 20), 2)
+    cases = Cases(table, "genes", {"noise": signs, "other": np.repeat([1, -1], 40)})
+    options = ClassifyOptions(folds=folds, penalty=1.0)
+    found = classify(cases, options, "noise", cross_validated=True)
+    by_case = found.scores[np.argsort(found.scored)]
+    assert by_case[:40] == pytest.approx(by_case[40:])
+    assert found.curves.roc_area < 0.7
+    study = compare_methods(cases, CompareOptions(methods="svm-radial", folds=folds))
+    assert study.lists["performance"][0]["roc_area"] < 0.7
+
+
+def test_an_id_in_both_tables_is_left_out_whole(rows):
+    Path("n.txt").write_text(text_of(TABLE, slice(10, 30)).replace("g10\t", "g0\t"))
+    left_out = rows(f"classify {PAIR} --cross-validate --folds loo --penalty 1")
+    for name, cases in ("p", slice(1, 10)), ("n", slice(11, 30)), ("t", [0, 10]):
+        Path(f"{name}.txt").write_text(text_of(TABLE, cases))
+    tested = rows(f"classify {PAIR} --test t.txt --penalty 1")
+    twins = [row["score"] for row in left_out if row["id"] == "g0"]
+    assert twins == pytest.approx([row["score"] for row in tested])
+
+
+@pytest.mark.parametrize("on", ["genes", "arrays"])
+@pytest.mark.parametrize("scored", ["--cross-validate", "--test t.txt", "--test t0.txt"])
+def test_two_tables_class_columns_are_no_features(run, on, scored):
+    def outcome(values):
+        for name, cases in ("p", slice(10)), ("n", slice(10, 26)), ("t", slice(26, 30)):
+            write(name, values, cases)
+        return run(*f"classify {PAIR} --on {on} {scored}".split())
+
+    def write(name, values, cases):
+        turned = text_of(table_of(values.T), columns=cases)
+        Path(f"{name}.txt").write_text(
+            turned if on == "arrays" else text_of(table_of(values), cases)
+        )
+
+    write("t0", VALUES, slice(26, 30))
+    marked = outcome(np.column_stack([VALUES, POSITIVE]))
+    assert marked.stdout == outcome(VALUES).stdout
+    assert "5', as only 1, 0 and −1" in marked.stderr
 
 
 def test_arrays_titled_by_their_class_stay_apart(rows):

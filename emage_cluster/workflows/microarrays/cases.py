@@ -1,8 +1,9 @@
 """The cases of a classification: a table, and what is known of each case's class."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,19 @@ from emage_cluster.workflows.microarrays.preparation import by_case, without_emp
 
 POSITIVE, NEGATIVE, UNKNOWN = 1, -1, 0
 
+_MOST_CLASS_COLUMNS = 20  # more than these are data, such as low counts
+
+
+class Known(NamedTuple):
+    """The cases whose class is known, which of them are positive, and a number for each ID.
+
+    Cases that share a number must share a fold, or one would be scored by training on its twin.
+    """
+
+    cases: Indices
+    positive: Mask
+    groups: Indices
+
 
 @dataclass(frozen=True, eq=False)
 class Cases:
@@ -31,6 +45,8 @@ class Cases:
         The cases that came as a test table, if any did.
     withheld
         By class, like `classes`, what is known of the tested cases. It is never trained on.
+    not_features
+        The titles that were taken out of the table as classes, and so leave a test table too.
     """
 
     table: Table
@@ -39,6 +55,7 @@ class Cases:
     tested: Indices | None = None
     notes: Sequence[str] = field(default_factory=list)
     withheld: Mapping[str, Indices] = field(default_factory=dict)
+    not_features: Set[str] = frozenset()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "on", one_of(CASES, self.on, "on"))
@@ -62,12 +79,45 @@ class Cases:
         expected = listing(map(repr, self.classes), 20)
         raise UserError(f"found {name!r}; expected one of {expected}", where="class")
 
+    def known(self, name: str) -> Known:
+        """The cases to learn a class from."""
+        signs, twins = self.classes[name], self._twins()
+        cases = np.flatnonzero(signs)
+        groups = np.unique(twins[cases], return_inverse=True)[1]
+        return Known(cases, signs[cases] == POSITIVE, groups)
+
+    def noting(self, note: str) -> "Cases":
+        """The same, with one more note."""
+        return replace(self, notes=[*self.notes, note])
+
+    def without_features(self, titles: Set[str]) -> "Cases":
+        """Leave out the features of these titles, here and in any test table to come."""
+        table = by_case(_without(by_case(self.table, self.on), titles), self.on)
+        return replace(self, table=table, not_features={*self.not_features, *titles})
+
+    def without_class_columns(self) -> "Cases":
+        """Leave out a few features of only 1, 0 and −1 among measurements: they give the answer."""
+        table = by_case(self.table, self.on)
+        discrete = (np.isin(table.values, (1, 0, -1)) | np.isnan(table.values)).all(axis=0)
+        is_class = discrete & (table.values == 1).any(axis=0)
+        if discrete.all() or not 0 < is_class.sum() <= _MOST_CLASS_COLUMNS:
+            return self
+        titles = [table.columns.ids[at] for at in np.flatnonzero(is_class).tolist()]
+        table = rearranged(table, None, np.flatnonzero(~is_class))
+        # A title may repeat, and then its other bearers stay.
+        gone = {*self.not_features, *set(titles).difference(table.columns.ids)}
+        return replace(self, table=by_case(table, self.on), not_features=gone).noting(
+            f"Left out {listing(map(repr, titles), _MOST_CLASS_COLUMNS)}, "
+            "as only 1, 0 and −1 look like classes, not measurements."
+        )
+
     def with_test(self, test: Table, answers: Mapping[str, Indices] | None = None) -> "Cases":
         """Add a table of cases to be scored. Its features are matched to these by name.
 
         `answers` are their classes, if known. Those of cases that are also trained on are ignored.
         """
-        known, added = by_case(self.table, self.on), by_case(test, self.on)
+        known = by_case(self.table, self.on)
+        added = _without(by_case(test, self.on), self.not_features)
         pooled = _stacked(known, added, self.on, ("the training cases", "the test table"))
         unknown = np.full(len(added.rows), UNKNOWN)
         classes = {name: np.r_[signs, unknown] for name, signs in self.classes.items()}
@@ -96,19 +146,12 @@ class Cases:
         return replace(self._only(kept), table=found.table, notes=[*self.notes, *found.notes])
 
     def averaged(self) -> "Cases":
-        """Make one case of those that share an ID and their known classes.
-
-        Otherwise a case could be scored by a classifier that was trained on its twin.
-        """
+        """Make one case of those that share an ID and their known classes."""
         ids, signs = self.axis.ids, np.array([*self.classes.values()])
-        if self.on == "arrays" and any(
-            len({ids[case] for case in np.flatnonzero(row > 0).tolist()}) == 1 for row in signs
-        ):
-            return self  # the arrays are titled by their class
-        groups = defaultdict(list)
+        twins, groups = self._twins().tolist(), defaultdict(list)
         for case in np.flatnonzero(signs.any(axis=0)).tolist():
-            groups[ids[case], signs[:, case].tobytes()].append(case)
-        repeats = [group for (name, _), group in groups.items() if name and len(group) > 1]
+            groups[twins[case], signs[:, case].tobytes()].append(case)
+        repeats = [group for group in groups.values() if len(group) > 1]
         if not repeats:
             return self
         table = by_case(self.table, self.on)
@@ -119,7 +162,17 @@ class Cases:
         names = listing(repr(ids[group[0]]) for group in repeats)
         note = f"Averaged the {self.on} of {counted(len(repeats), 'repeated ID')} ({names})."
         table = by_case(replace(table, values=values), self.on)
-        return replace(self, table=table, notes=[*self.notes, note])._only(kept)
+        return replace(self, table=table).noting(note)._only(kept)
+
+    def _twins(self) -> Indices:
+        """For each case, the first that has its ID, unless that is blank or names a class."""
+        ids, first = self.axis.ids, dict[str, int]()
+        members = (np.flatnonzero(signs > 0).tolist() for signs in self.classes.values())
+        if self.on == "arrays" and any(
+            len(cases) > len({ids[case] for case in cases}) == 1 for cases in members
+        ):
+            return np.arange(len(ids))
+        return np.array([first.setdefault(name, at) if name else at for at, name in enumerate(ids)])
 
     def _only(self, kept: Mask) -> "Cases":
         table = rearranged(by_case(self.table, self.on), np.flatnonzero(kept), None)
@@ -146,7 +199,12 @@ def pool_cases(positive: Table, negative: Table, on: str = "genes") -> Cases:
             f"found {counted(len(both), on[:-1])} in both the positive and the negative table "
             f"({listing(map(repr, both))}); expected each in only one"
         )
-    return Cases(by_case(pooled, on), on, {"positive": signs})
+    return Cases(by_case(pooled, on), on, {"positive": signs}).without_class_columns()
+
+
+def _without(table: Table, titles: Set[str]) -> Table:
+    kept = [title not in titles for title in table.columns.ids]
+    return table if all(kept) else rearranged(table, None, np.flatnonzero(kept))
 
 
 def _stacked(first: Table, second: Table, on: str, titles: tuple[str, str]) -> Table:

@@ -17,7 +17,7 @@ from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.table import Table
 from emage_cluster.formats.output import Chunks
 from emage_cluster.formats.report import Row, format_report
-from emage_cluster.workflows.microarrays.cases import NEGATIVE, POSITIVE, UNKNOWN, Cases
+from emage_cluster.workflows.microarrays.cases import NEGATIVE, POSITIVE, UNKNOWN, Cases, Known
 from emage_cluster.workflows.microarrays.preparation import USUAL_FILL, by_case, transform_table
 
 SCORE_COLUMNS = ("id", "score", "predicted", "actual")
@@ -143,35 +143,23 @@ def classify(
     features = Features(cases, options, progress)
     if name is None:
         name = _obvious_class(cases, features.notes)
-    signs = cases.classes[name := cases.named(name)]
-    known = np.flatnonzero(signs)
-    positive = signs[known] == POSITIVE
-    check_sizes(name, positive, options, options.folds if cross_validated else None)
-    table = features.for_method(options.method)
-    training, scorer = (
-        table.values[known],
-        classifier(options.method, options.penalty, options.seed),
-    )
+    signs, known = cases.classes[name := cases.named(name)], cases.known(name)
+    check_sizes(name, known, options, options.folds if cross_validated else None)
+    scored = known.cases if cross_validated else _to_score(cases, signs)
+    table, positive = features.for_method(options.method), known.positive
+    training = table.values[known.cases]
+    scorer = classifier(options.method, options.penalty, options.seed)
     with one_blas_thread():
         scatter = Scatter(training, positive)
         strengths = scatter.penalised(options.penalty).weights * scatter.deviations
     if not cross_validated:
-        scored = np.flatnonzero(signs == UNKNOWN) if cases.tested is None else cases.tested
-        if not len(scored):
-            raise UserError(
-                f"found no {cases.on} of unknown class to score; "
-                "give a test table (--test), or cross-validate (--cross-validate)"
-            )
-        scores, choice = scorer(training, positive, table.values[scored])
-        choices = [choice]
-    elif options.folds in (LEAVE_ONE_OUT, len(known)) and options.penalty is not None:
-        scored, scores, choices = known, scatter.left_out_scores(options.penalty), []
+        scores, *choices = scorer(training, positive, table.values[scored])
     else:
-        folds = stratified_folds(positive, options.folds, options.seed)
-        scored, (scores, choices) = (
-            known,
-            cross_validate(scorer, training, positive, folds, progress),
-        )
+        folds = stratified_folds(positive, options.folds, options.seed, known.groups)
+        if options.penalty is not None and folds.max() + 1 == len(folds):
+            scores, choices = scatter.left_out_scores(options.penalty), []
+        else:
+            scores, choices = cross_validate(scorer, training, positive, folds, progress)
     notes = features.notes
     if any(choices):
         notes.append(_choices_note(choices, cases.on))
@@ -205,17 +193,19 @@ class Features:
         return self._by_fill[fill]
 
 
-def check_sizes(name: str, positive: Mask, options: CaseOptions, folds: Folds | None) -> None:
+def check_sizes(name: str, known: Known, options: CaseOptions, folds: Folds | None) -> None:
     """Refuse a class too small to learn from or, given folds, to leave some of out."""
-    sizes, least = (int(positive.sum()), int((~positive).sum())), 1 if folds is None else 2
-    if min(sizes) < least:
+    count = len(np.unique(known.groups))
+    noun = options.on if count == len(known.groups) else "distinct IDs"
+    sizes = [len(np.unique(known.groups[side])) for side in (known.positive, ~known.positive)]
+    if min(sizes) < (least := 1 if folds is None else 2):
         raise UserError(
-            f"found {sizes[0]:,} positive and {sizes[1]:,} negative {options.on}; "
+            f"found {sizes[0]:,} positive and {sizes[1]:,} negative {noun}; "
             f"expected at least {least} of each",
             where=f"class {name!r}",
         )
-    if folds and folds != LEAVE_ONE_OUT and int(folds) > len(positive):
-        problem = f"found {folds:,}; expected at most {len(positive):,}, the number of {options.on}"
+    if folds and folds != LEAVE_ONE_OUT and int(folds) > count:
+        problem = f"found {folds:,}; expected at most {count:,}, the number of {noun}"
         raise UserError(problem, where="folds")
 
 
@@ -227,6 +217,16 @@ def performance_record(counts: Confusion, found: Curves) -> dict[str, float]:
         "roc_area": found.roc_area,
         "average_precision": found.average_precision,
     }
+
+
+def _to_score(cases: Cases, signs: Indices) -> Indices:
+    scored = np.flatnonzero(signs == UNKNOWN) if cases.tested is None else cases.tested
+    if not len(scored):
+        raise UserError(
+            f"found no {cases.on} of unknown class to score; "
+            "give a test table (--test), or cross-validate (--cross-validate)"
+        )
+    return scored
 
 
 def _choices_note(choices: list[str], on: str) -> str:

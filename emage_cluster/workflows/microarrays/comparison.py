@@ -68,8 +68,9 @@ def compare_methods(
     cases = cases.measured().averaged()
     classes = {name: cases.classes[name] for name in map(cases.named, names or cases.classes)}
     Limit.CLASSES.check(len(classes))
-    for name, signs in classes.items():
-        check_sizes(name, signs[signs != UNKNOWN] == POSITIVE, options, options.folds)
+    known = {name: cases.known(name) for name in classes}
+    for name in classes:
+        check_sizes(name, known[name], options, options.folds)
     features = Features(cases, options, progress)
     values = {method: features.for_method(method).values for method in options.methods}
     seeds = range(options.seed, options.seed + options.repeats)
@@ -77,13 +78,14 @@ def compare_methods(
     def run(task: tuple[str, str, int | None]) -> Floats:
         """A cross-validation or, without a seed, the scores of the cases of unknown class."""
         name, method, seed = task
-        known = classes[name] != UNKNOWN
-        training, positive = values[method][known], classes[name][known] == POSITIVE
+        rows, positive, groups = known[name]
+        training = values[method][rows]
         scorer = classifier(method, seed=options.seed if seed is None else seed)
         if seed is not None:
-            folds = stratified_folds(positive, options.folds, seed)
+            folds = stratified_folds(positive, options.folds, seed, groups)
             return cross_validate(scorer, training, positive, folds)[0]
-        return np.empty(0) if known.all() else scorer(training, positive, values[method][~known])[0]
+        unknown = values[method][classes[name] == UNKNOWN]
+        return scorer(training, positive, unknown)[0] if len(unknown) else np.empty(0)
 
     tasks = list(product(classes, options.methods, [*seeds, None]))
     scores = {}

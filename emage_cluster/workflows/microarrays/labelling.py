@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from emage_cluster.clustering.clustered import rearranged
 from emage_cluster.core.arrays import Indices
 from emage_cluster.core.errors import UserError, counted, listing
 from emage_cluster.core.table import Axis, Table
@@ -28,7 +27,7 @@ from emage_cluster.workflows.microarrays.preparation import by_case
 Labelled = tuple[Cases, dict[str, Indices]]
 """The training cases, and by class what is known of the test cases."""
 
-_MOST_CLASS_COLUMNS = 20  # more than these are data, such as low counts
+_ON_ARRAYS = ". To classify the arrays, say so (--on arrays)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,18 +102,9 @@ def label_cases(
         cases, answers = _by_file(cases, classes, column, Axis([]) if added is None else added.rows)
     else:
         cases, answers = _by_own_column(cases, column or "", added)
-    if on == "genes" or not classes:
-        cases = _without_class_columns(cases)
     sizes = (f"{name} {np.count_nonzero(signs > 0):,}" for name, signs in cases.classes.items())
-    cases = replace(cases, notes=[*cases.notes, f"Members of each class: {listing(sizes, 20)}."])
-    if added is None:
-        return cases
-    given, used = (set(by_case(whole, on).columns.ids) for whole in (table, cases.table))
-    unused = given - used
-    if column and not classes:
-        unused |= {title for title in added.columns.ids if plain(title) == plain(column)} - used
-    features = np.flatnonzero([title not in unused for title in added.columns.ids])
-    return cases.with_test(by_case(rearranged(added, None, features), on), answers)
+    cases = cases.without_class_columns().noting(f"Members of each class: {listing(sizes, 20)}.")
+    return cases if test is None else cases.with_test(test, answers)
 
 
 def _labelled(cases: Cases, known: Columns, tested: Columns, where: str) -> Labelled:
@@ -131,9 +121,8 @@ def _by_file(cases: Cases, classes: FilePath, column: str | None, tested: Axis) 
     if is_cls(classes):
         labels = read_cls(classes)
         if len(labels) != len(cases.axis):
-            hint = ". To classify the arrays, say so (--on arrays)" * (cases.on == "genes")
             problem = f"found {counted(len(labels), 'label')} for {len(cases.axis):,} {cases.on}"
-            raise UserError(problem + hint, where=where)
+            raise UserError(problem + _ON_ARRAYS * (cases.on == "genes"), where=where)
         return replace(cases, classes=classes_by_word(labels, where)), {}
     index, test_index = _CaseIndex(cases.axis), _CaseIndex(tested)
     names, columns = read_class_file(
@@ -141,20 +130,22 @@ def _by_file(cases: Cases, classes: FilePath, column: str | None, tested: Axis) 
     )
     strangers = [name for name in names if not index.find(name)]
     if len(strangers) == len(names):
+        are_arrays = cases.on == "genes" and not set(names).isdisjoint(cases.table.columns.ids)
         raise UserError(
             f"found {listing(map(repr, names), 3) or 'no names'}; expected names of the table's "
-            f"{cases.on}, such as {listing(map(repr, cases.axis.ids[:3]))}",
+            f"{cases.on}, such as {listing(map(repr, cases.axis.ids[:3]))}"
+            + _ON_ARRAYS
+            * are_arrays,
             where=where,
         )
     if lacking := [name for name in strangers if not test_index.find(name)]:
         absent = f"{counted(len(lacking), 'name')} in {where} ({listing(lacking)})"
-        cases = replace(cases, notes=[f"The table lacks {absent}."])
+        cases = cases.noting(f"The table lacks {absent}.")
     if column:
         columns = {(title := _title(column, list(columns), where)): columns[title]}
     elif unused := columns_without_classes(columns):
         columns = {title: cells for title, cells in columns.items() if title not in unused}
-        ignored = f"Took no classes from {listing(map(repr, unused))} in {where}."
-        cases = replace(cases, notes=[*cases.notes, ignored])
+        cases = cases.noting(f"Took no classes from {listing(map(repr, unused))} in {where}.")
     columns = columns or {Path(classes).stem: ["1"] * len(names)}
     known, added = (
         {title: among.spread(names, cells, where) for title, cells in columns.items()}
@@ -200,11 +191,16 @@ def _by_own_column(cases: Cases, column: str, test: Table | None) -> Labelled:
     table, where = by_case(cases.table, cases.on), "class column"
     title = _title(column, [*table.rows.labels, *table.columns.ids], where)
     known, tested = _own_cells(table, title), [] if test is None else _own_cells(test, title)
-    if title not in table.rows.labels:
-        features = np.flatnonzero([name != title for name in table.columns.ids])
-        if not len(features):
-            raise UserError(f"found no values beside {title!r}", where=where)
-        cases = replace(cases, table=by_case(rearranged(table, None, features), cases.on))
+    spellings = {title} - set(table.rows.labels)
+    if test is not None:
+        spellings |= {
+            name
+            for name in set(test.columns.ids).difference(table.columns.ids)
+            if plain(name) == plain(title)
+        }
+    if spellings.issuperset(table.columns.ids):
+        raise UserError(f"found no values beside {title!r}", where=where)
+    cases = cases.without_features(spellings)
     return _labelled(cases, {title: known}, {title: tested} if any(tested) else {}, where)
 
 
@@ -217,19 +213,6 @@ def _own_cells(table: Table, title: str) -> Sequence[str]:
         return table.rows.labels[found]
     values = table.values[:, list(table.columns.ids).index(found)]
     return ["" if np.isnan(value) else f"{value:.15g}" for value in values]
-
-
-def _without_class_columns(cases: Cases) -> Cases:
-    """A few features of only 1, 0 and −1 among measurements are classes, and give the answer."""
-    table = by_case(cases.table, cases.on)
-    discrete = (np.isin(table.values, (1, 0, -1)) | np.isnan(table.values)).all(axis=0)
-    is_class = discrete & (table.values == 1).any(axis=0)
-    if discrete.all() or not 0 < is_class.sum() <= _MOST_CLASS_COLUMNS:
-        return cases
-    titles = listing((repr(table.columns.ids[at]) for at in np.flatnonzero(is_class).tolist()), 20)
-    note = f"Left out {titles}, as only 1, 0 and −1 look like classes, not measurements."
-    table = rearranged(table, None, np.flatnonzero(~is_class))
-    return replace(cases, table=by_case(table, cases.on), notes=[*cases.notes, note])
 
 
 def _spelling(wanted: str, titles: Sequence[str]) -> str | None:
