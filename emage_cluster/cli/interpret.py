@@ -30,7 +30,7 @@ _NAMED = 10  # genes or terms in a cell of the table; JSON has them all
 @json_option
 @with_database()
 def clusters(db: "Database", analysis: int, clusters: int | None, seed: int, as_json: bool) -> None:
-    """Describe each cluster of a cut: coherence, stability, genes and enriched terms.
+    """Describe each cluster: its trust, genes and enriched terms.
 
     \b
     Example:
@@ -50,7 +50,7 @@ def clusters(db: "Database", analysis: int, clusters: int | None, seed: int, as_
 @json_option
 @with_database()
 def territories(db: "Database", as_json: bool, **choices: Any) -> None:
-    """Cluster the embryo's positions by the genes expressed there.
+    """Cluster the embryo's positions by the genes there.
 
     \b
     Example:
@@ -67,7 +67,7 @@ def territories(db: "Database", as_json: bool, **choices: Any) -> None:
 @clusters_option
 @with_database()
 def methods(db: "Database", analysis: int, clusters: int | None) -> None:
-    """Print an analysis's methods paragraph, and the command that reproduces it."""
+    """Print a methods paragraph, and the command to reproduce it."""
     from emage_cluster.workflows.spatial.methods import methods_text
 
     with stored_result(db, analysis) as result:

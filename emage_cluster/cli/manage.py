@@ -45,10 +45,13 @@ def list_spaces(db: "Database", as_json: bool) -> None:
     from emage_cluster.workflows.spatial import catalogue
 
     records = catalogue.list_spaces(db)
-    lengths = ("shape", "origin", "voxel_size")
     if not as_json:
-        records = [r | {name: extent(r[name] or ()) for name in lengths} for r in records]
-    show_rows(("name", "assays", "genes", *lengths, "note"), records, as_json)
+        for record in records:
+            record["shape"] = extent(record["shape"])
+            record["voxel_size"] = extent(record["voxel_size"] or ())
+            record["origin"] = "({})".format(", ".join(map(str, reversed(record["origin"]))))
+    columns = ("name", "assays", "genes", "shape", "origin", "voxel_size", "note")
+    show_rows(columns, records, as_json)
 
 
 @list_.command("assays")

@@ -64,10 +64,11 @@ _angle_option = click.option(
 @json_option
 @with_database(create=True)
 def map_(db: "Database", files: tuple[Path, ...], space: str, as_json: bool, **given: Any) -> None:
-    """Map photographs onto a space's template, and store them as assays, all or none.
+    """Map photographs onto a template, and store them as assays.
 
     FILES are photographs, with any masks named as NAME_mask.png or NAME.roi, or one table with
-    the columns id, gene and image. The pose is worked out unless it is given.
+    the columns id, gene and image. The pose is worked out unless it is given. All are stored,
+    or none.
 
     \b
     Example:
@@ -116,7 +117,7 @@ def _with_own_options(batch: "list[Photograph]", given: dict[str, Any]) -> "list
 @_angle_option
 @click.option("--flip", is_flag=True, help="Mirror the photograph left to right.")
 def template(photograph: Path, out: Path, angle: float | None, flip: bool) -> None:
-    """Make a template from the outline of the embryo in a photograph.
+    """Make a template from an embryo's outline in a photograph.
 
     Without --angle, the embryo's long axis is laid level.
 

@@ -39,7 +39,9 @@ _figure_file = click.option(
     required=True,
     help="A .png picture, or a .tif or .npy file of the shares themselves.",
 )
-@click.option("--axis", type=click.Choice(["x", "y", "z"]), help="In 3-D, look along this axis.")
+@click.option(
+    "--axis", type=click.Choice(["x", "y", "z"], False), help="In 3-D, look along this axis."
+)
 @click.option("--slice", type=int, help="In 3-D, show this plane. [default: a projection]")
 @click.option("--size", default=1024, show_default=True, help="The picture's length in pixels.")
 @with_database()

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 def import_points(
     db: "Database", values: Path, positions: Path | None, space: str, as_json: bool, **given: Any
 ) -> None:
-    """Store genes that were measured at points: nuclei, cells or spots.
+    """Store genes measured at points: nuclei, cells or spots.
 
     VALUES is a table or an AnnData .h5ad file. POSITIONS is a table with the columns x, y and
     perhaps z; leave it out if VALUES holds them. Without cuts, values must be 0 or 1.

@@ -121,3 +121,15 @@ def test_help_imports_nothing_heavy():
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numpy", "flask", "rich", "sqlite_utils", "polars"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [("analyze", "Did you mean 'analyse'?"), ("--db lab.db list", "--db follows the command")],
+)
+def test_a_slip_before_the_command_gets_advice(run, typed, advice):
+    assert advice in run(*typed.split(), status=2).stderr
+
+
+def test_help_cuts_no_summary_short(run):
+    assert "..." not in run("--help").stdout.partition("\n")[2]
