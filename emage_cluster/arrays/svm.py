@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_solve
 
+from emage_cluster.clustering.blas import safe_blas
 from emage_cluster.core.arrays import Floats, Indices, Mask
 from emage_cluster.core.memory import check_memory
 from emage_cluster.core.threads import blocks
@@ -121,7 +122,8 @@ class Machine:
 
         This is exact where leaving a case out changes no other's place in or out of the margin.
         """
-        inverse = np.linalg.inv(self.kernel(self.vectors, self.vectors) + np.diag(self.ridge))
+        with safe_blas(len(self.vectors)):
+            inverse = np.linalg.inv(self.kernel(self.vectors, self.vectors) + np.diag(self.ridge))
         sums = inverse.sum(axis=0)
         diagonal = inverse.diagonal() - sums**2 / sums.sum()
         scores = self.scores(cases)
@@ -141,8 +143,9 @@ def train_svm(
     coefficients, bias = np.zeros(len(working)), 0.0
     while True:
         check_memory(32 * len(working) ** 2, "the support vector machine")
-        gram = kernel(cases[working], cases[working])
-        coefficients, bias = _newton(gram, signs[working], ridge[working], coefficients, bias)
+        with safe_blas(len(working)):
+            gram = kernel(cases[working], cases[working])
+            coefficients, bias = _newton(gram, signs[working], ridge[working], coefficients, bias)
         support, coefficients = working[coefficients != 0], coefficients[coefficients != 0]
         machine = Machine(kernel, support, cases[support], ridge[support], coefficients, bias)
         margins = signs * machine.scores(cases)

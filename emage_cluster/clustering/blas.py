@@ -1,11 +1,13 @@
-"""Matrix products on the thread pool, where BLAS's own threads would fight it for the cores."""
+"""Keeping BLAS to one thread: beside the pool's own threads, and where more would crash it."""
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
+
+_LARGEST_THREADED_SIDE = 8_192
 
 _controller = cache(ThreadpoolController)  # finding the libraries takes milliseconds
 _lock = threading.Lock()
@@ -28,3 +30,11 @@ def one_blas_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+
+
+def safe_blas(side: int) -> AbstractContextManager[None]:
+    """For work that may form `a @ a.T`, or factorise a matrix, of up to `side` rows.
+
+    On two threads, OpenBLAS 0.3.31's AVX-512 kernels segfault in both from about 15,000 rows.
+    """
+    return one_blas_thread() if side > _LARGEST_THREADED_SIDE else nullcontext()

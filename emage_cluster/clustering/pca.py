@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emage_cluster.clustering.blas import one_blas_thread
+from emage_cluster.clustering.blas import one_blas_thread, safe_blas
 from emage_cluster.clustering.checks import as_floats, checked_values
 from emage_cluster.clustering.row_statistics import row_means
 from emage_cluster.core.arrays import Floats
 from emage_cluster.core.cluster3_options import check_whole
+from emage_cluster.core.memory import check_memory
 from emage_cluster.core.threads import blocks, parallel_each, parallel_map
 
 _BAND_ROWS = 1024
@@ -59,12 +60,15 @@ def pca(values: ArrayLike, components: int | None = None) -> Components:
     values = as_floats(values, "values")
     if components is not None:
         check_whole(components, 1, "components")
-    if values.ndim == 2 and (found := _by_squaring(values, components)):
-        return found
-    means = row_means(checked_values(values).T)
-    centred = np.nan_to_num(values - means)
-    found = _by_squaring(centred, components) if np.isnan(values).any() else None
-    return replace(found or _by_svd(centred, components), means=means)
+    side = min(values.shape, default=0)
+    check_memory(16 * values.size + 32 * side**2, "principal component analysis")
+    with safe_blas(side):
+        if values.ndim == 2 and (found := _by_squaring(values, components)):
+            return found
+        means = row_means(checked_values(values).T)
+        centred = np.nan_to_num(values - means)
+        found = _by_squaring(centred, components) if np.isnan(values).any() else None
+        return replace(found or _by_svd(centred, components), means=means)
 
 
 def _by_squaring(values: Floats, count: int | None) -> Components | None:

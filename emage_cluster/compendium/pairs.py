@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from emage_cluster.clustering.blas import safe_blas
 from emage_cluster.compendium.dataset import Dataset
 from emage_cluster.compendium.fisher import fisher
 from emage_cluster.core.arrays import Array, Floats, Indices
@@ -26,7 +27,8 @@ def pair_means(
     is_other = ~np.eye(members.shape[1], dtype=np.bool_)
     sums = []
     for part in blocks(len(datasets), max(1, _BLOCK_CELLS // is_other.size)):
-        correlations = np.array([profile.T @ profile for profile in profiles[part]])
+        with safe_blas(len(is_other)):
+            correlations = np.array([profile.T @ profile for profile in profiles[part]])
         is_measured = correlations.diagonal(axis1=1, axis2=2) > 0
         is_pair = is_measured[:, :, None] & is_measured[:, None] & is_other
         moments = [(each.balance.z_mean, each.balance.z_deviation) for each in datasets[part]]

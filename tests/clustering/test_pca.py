@@ -62,3 +62,8 @@ def test_small_and_null_components_keep_their_digits(scales):
 def test_a_number_too_large_to_square_is_refused(value):
     with pytest.raises(UserError, match="row 1, column 0"):
         pca([[1], [value], [3]])
+
+
+def test_a_table_too_large_to_decompose_is_refused_before_any_work():
+    with pytest.raises(UserError, match="principal component analysis needs"):
+        pca(np.broadcast_to(1.0, (10**6, 10**6)))
