@@ -24,6 +24,7 @@ from emage_cluster.formats.gene_names import read_gene_names
 from emage_cluster.formats.gmt import read_gmt
 from emage_cluster.formats.manifest import read_manifest
 from emage_cluster.formats.ontology import read_gaf, read_obo
+from emage_cluster.formats.point_tables import read_point_tables
 from emage_cluster.formats.queries import read_queries
 from emage_cluster.formats.table import read_names, read_table
 
@@ -109,6 +110,9 @@ def _tables(shared: Path) -> Iterator[Sample]:
         yield {"manifest.txt": text}, [read_manifest]
     lists = [read_names, read_queries, partial(read_class_file, is_case=str.isalnum)]
     yield {"list.txt": b"Gene\tclass\nA1\tyes\nB2\tno\nC3\tno\n"}, lists
+    points = b"cell,x,y,eve\na,1,2,0.25\nb,3,4,0.5\nTotal,4,6,0.75\n"
+    for text in points, points.replace(b",", b" "):
+        yield {"points.txt": text}, [partial(read_point_tables, positions=None, coordinates=[])]
     yield {"a.cls": b"3 2 1\n# ALL AML\n0 0 1\n"}, [lambda path: is_cls(path) and read_cls(path)]
     readers = [_table, partial(_table, data_columns="3"), read_manifest, read_gmt, *lists]
     xls, ods = {"book.xls": _content(_WORKBOOKS / "cells.xls")}, _parts(_WORKBOOKS / "cells.ods")

@@ -8,14 +8,14 @@ columns such as colours.
 import math
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from emage_cluster.clustering.clustered import ClusteredTable
 from emage_cluster.clustering.tree import Tree
-from emage_cluster.core.errors import UserError, counted, listing
+from emage_cluster.core.errors import NotFoundError, UserError, counted, listing
 from emage_cluster.formats.table import read_table
 from emage_cluster.formats.table.files import open_sheets
 from emage_cluster.formats.table.sheets import Row, quoted
@@ -23,23 +23,36 @@ from emage_cluster.formats.table.sheets import Row, quoted
 _HEADER = ["NODEID", "LEFT", "RIGHT", "CORRELATION"]
 
 
-def read_clustered(path: str | os.PathLike[str]) -> ClusteredTable:
+def read_clustered(
+    path: str | os.PathLike[str], note: Callable[[str], None] | None = None
+) -> ClusteredTable:
     """Read a CDT file, and the tree files of the same name that it calls for.
 
     The table is in the file's order, and heights are 1 − the files' values. A table without a GID
     column has no row tree, and one without an AID row has no column tree. `path` may also name
-    the GTR or ATR.
+    the GTR or ATR. A tree file that is absent is an error unless `note` is there to hear of it.
     """
     path = Path(path)
     if _without_gz(path).suffix.lower() in (".gtr", ".atr"):
         path = _companion(path, ".cdt", "is a tree")
     table, _ = read_table(path)
-    row_tree = column_tree = None
-    if leaves := table.rows.labels.get("GID"):
-        row_tree = _read_tree(_companion(path, ".gtr", "has a GID column"), leaves, path.name)
-    if leaves := table.columns.labels.get("AID"):
-        column_tree = _read_tree(_companion(path, ".atr", "has an AID row"), leaves, path.name)
-    return ClusteredTable(table, row_tree, column_tree)
+
+    def tree(leaves: Sequence[str] | None, suffix: str, reason: str) -> Tree | None:
+        if not leaves:
+            return None
+        try:
+            return _read_tree(_companion(path, suffix, reason), leaves, path.name)
+        except NotFoundError as error:
+            if note is None:
+                raise
+            note(f"{error}, so it is shown without that tree.")
+            return None
+
+    return ClusteredTable(
+        table,
+        tree(table.rows.labels.get("GID"), ".gtr", "has a GID column"),
+        tree(table.columns.labels.get("AID"), ".atr", "has an AID row"),
+    )
 
 
 def _without_gz(path: Path) -> Path:
@@ -51,7 +64,7 @@ def _companion(path: Path, suffix: str, reason: str) -> Path:
         if (found := _without_gz(path).with_suffix(ending)).is_file():
             return found
     expected = _without_gz(path).with_suffix(suffix).name
-    raise UserError(f"this file {reason}, but found no {expected} beside it", where=path)
+    raise NotFoundError(f"this file {reason}, but found no {expected} beside it", where=path.name)
 
 
 def _read_tree(path: Path, leaves: Sequence[str], cdt_name: str) -> Tree:
@@ -99,7 +112,7 @@ def _parse(row: Row, columns: Sequence[int], place: str) -> tuple[str, list[str]
         raise UserError(f"found {found}; expected a node, two children and a number", where=place)
     node, *pair, text = (row.cells[column].strip() for column in columns)
     try:
-        level = float(text.replace(",", "."))
+        level = float(text.replace(",", ".").replace("−", "-"))
     except ValueError:
         level = math.nan
     if not math.isfinite(level):

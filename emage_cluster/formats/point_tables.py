@@ -15,6 +15,7 @@ import numpy as np
 from emage_cluster.core.arrays import Floats
 from emage_cluster.core.errors import UserError, counted, listing
 from emage_cluster.core.names import folded
+from emage_cluster.formats.table.assembly import ends_with_totals
 from emage_cluster.formats.table.cells import counts_rows, titles_names
 from emage_cluster.formats.table.files import open_sheets
 from emage_cluster.formats.table.grid import Grid, load_grid
@@ -61,13 +62,17 @@ def read_point_tables(values: Path, positions: Path | None, coordinates: Sequenc
     columns = [column for column in table.columns if table.titles([column])[0] not in taken]
     if not columns:
         raise UserError("found no column of genes' values", where=table.grid.name)
-    matrix, titles = table.matrix(columns), table.titles(columns)
+    matrix, titles, names = table.matrix(columns), table.titles(columns), table.ids
+    if names and ends_with_totals(names[-1], matrix):
+        matrix, names = matrix[:-1], names[:-1]
     ids: list[str] | None
-    if table.ids is not None and _has_genes_in_rows(table.ids, titles, places):
-        genes, ids = table.ids, titles
+    if names is not None and _has_genes_in_rows(names, titles, places):
+        genes, ids = names, titles
     else:
-        genes, ids, matrix = titles, table.ids, matrix.T
-    rows = range(len(where)) if places is table else _rows(ids, matrix.shape[1], places, values)
+        genes, ids, matrix = titles, names, matrix.T
+    rows = (
+        range(matrix.shape[1]) if places is table else _rows(ids, matrix.shape[1], places, values)
+    )
     for point, axis in np.argwhere(np.isnan(where[rows]))[:1]:
         cell = f"{places.grid.place(rows[point])}, {places.grid.title(axes[::-1][axis])}"
         raise UserError("found no number; expected a position", where=cell)

@@ -92,6 +92,7 @@ def test_biopythons_files(shared, tmp_path):
         GTR,
         "\ufeff" + GTR.replace("\n", "\r\n") + "\r\n",
         GTR.replace(".", ","),
+        GTR.replace("-", "−"),
         "NODEID\tLEFT\tRIGHT\tCORRELATION\n" + GTR,
         "NODEID\tNODECOLOR\tLEFT\tRIGHT\tCORRELATION\nn1\t#990000\tb\ta\t.75\nn2\t\tn1\tc\t-.5\n",
     ],

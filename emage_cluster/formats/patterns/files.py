@@ -9,7 +9,6 @@ from emage_cluster.core.limits import Limit
 from emage_cluster.formats.patterns import bitmap, metaimage, nifti, npy, nrrd, roi, tiff, woolz
 from emage_cluster.formats.patterns.picture import Picture
 from emage_cluster.formats.reading import decoding
-from emage_cluster.formats.reading import reading as reading
 
 
 class Format(Protocol):

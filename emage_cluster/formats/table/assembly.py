@@ -63,13 +63,16 @@ def _special_rows(grid: Grid, column: int, values: Floats) -> dict[str, int]:
     for row in cells.str.contains(r"(?i)^\s*E(WEIGHT|ORDER)\s*$").arg_true():
         if special.setdefault(cells[row].strip().upper(), row) != row:
             raise grid.error(row, column, "only one such row")
-    if len(values) > 2 and folded(cells[-1]) in _TOTALS and _sums_up(values[-1], values[:-1]):
+    if len(cells) and ends_with_totals(cells[-1], values):
         special["totals"] = len(values) - 1
     return special
 
 
-def _sums_up(last: Floats, others: Floats) -> bool:
-    """Whether a row holds the sums or the means of the others, perhaps rounded."""
+def ends_with_totals(last_name: str, values: Floats) -> bool:
+    """Whether the last row is named as the others' sums or means, and is so, perhaps rounded."""
+    if len(values) <= 2 or folded(last_name) not in _TOTALS:
+        return False
+    last, others = values[-1], values[:-1]
     given = ~np.isnan(last)
     sums = np.nansum(others, axis=0)
     means = sums / np.maximum(np.count_nonzero(~np.isnan(others), axis=0), 1)

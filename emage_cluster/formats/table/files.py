@@ -18,7 +18,10 @@ FilePath = str | os.PathLike[str]
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _BLOCK_BYTES = 2**16
-_NOT_TEXT = "found binary data; expected a workbook, or text in UTF-8, UTF-16 or Windows-1252"
+_NOT_TEXT = (
+    "found binary data or an unknown encoding; "
+    "expected a workbook, or text in UTF-8, UTF-16 or Windows-1252"
+)
 
 
 def open_sheets(source: FilePath) -> Iterator[Sheet]:

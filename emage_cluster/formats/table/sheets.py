@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -147,11 +146,6 @@ def _evenness(lines: list[str], separator: str) -> int:
     """Count the lines that a separator divides, and again those that it divides alike."""
     counts = Counter(line.count(separator) for line in lines if separator in line.strip())
     return counts.total() + max(counts.values(), default=0)
-
-
-def plain(title: str) -> str:
-    """Reduce a title to its letters and digits, so that any spelling of it compares equal."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", title).casefold())
 
 
 def quoted(cell: str) -> str:
