@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 from emage_cluster.core.errors import UserError, counted
 from emage_cluster.core.limits import Limit
 from emage_cluster.formats.archive import confined, open_zip
-from emage_cluster.formats.patterns.files import decoding, reading
+from emage_cluster.formats.reading import decoding, reading
 from emage_cluster.jobs.entries import BLOCK_BYTES, Entry
 from emage_cluster.jobs.workspace import Workspace
 

@@ -20,6 +20,7 @@ from emage_cluster.compendium.register import Register, systematic_names
 from emage_cluster.core.compendium_options import LEAST_CONDITIONS, DatasetOptions
 from emage_cluster.core.errors import UserError, counted, listing
 from emage_cluster.core.limits import Limit
+from emage_cluster.core.names import folded
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.table import Axis, Table
 from emage_cluster.core.threads import parallel_map
@@ -27,7 +28,6 @@ from emage_cluster.formats.cdt import row_names
 from emage_cluster.formats.table import read_records
 from emage_cluster.formats.table.files import FilePath
 from emage_cluster.formats.table.reader import read_table
-from emage_cluster.formats.table.sheets import plain
 from emage_cluster.store import datasets as stored
 from emage_cluster.store.database import Database, writing
 from emage_cluster.store.datasets import DatasetFacts, DatasetValues
@@ -167,7 +167,7 @@ def _annotated(columns: Axis, path: FilePath) -> Axis:
 def _label(columns: Axis, wanted: str) -> list[str]:
     labels = {"ID": columns.ids, **columns.labels}
     title = next(
-        (title for title in [wanted, *labels] if title in labels and plain(title) == plain(wanted)),
+        (title for title in [wanted, *labels] if title in labels and folded(title) == folded(wanted)),
         None,
     )
     if title is None:

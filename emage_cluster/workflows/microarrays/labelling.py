@@ -9,12 +9,12 @@ import numpy as np
 
 from emage_cluster.core.arrays import Indices
 from emage_cluster.core.errors import UserError, counted, listing
+from emage_cluster.core.names import folded
 from emage_cluster.core.table import Axis, Table
 from emage_cluster.formats.class_lists import read_class_file
 from emage_cluster.formats.cls import is_cls, read_cls
 from emage_cluster.formats.table import read_table
 from emage_cluster.formats.table.files import FilePath
-from emage_cluster.formats.table.sheets import plain
 from emage_cluster.workflows.microarrays.cases import Cases, pool_cases
 from emage_cluster.workflows.microarrays.class_columns import (
     Columns,
@@ -196,7 +196,7 @@ def _by_own_column(cases: Cases, column: str, test: Table | None) -> Labelled:
         spellings |= {
             name
             for name in set(test.columns.ids).difference(table.columns.ids)
-            if plain(name) == plain(title)
+            if folded(name) == folded(title)
         }
     if spellings.issuperset(table.columns.ids):
         raise UserError(f"found no values beside {title!r}", where=where)
@@ -216,7 +216,7 @@ def _own_cells(table: Table, title: str) -> Sequence[str]:
 
 
 def _spelling(wanted: str, titles: Sequence[str]) -> str | None:
-    alike = (title for title in titles if plain(title) == plain(wanted))
+    alike = (title for title in titles if folded(title) == folded(wanted))
     return wanted if wanted in titles else next(alike, None)
 
 

@@ -17,7 +17,8 @@ from emage_cluster.core.options import one_of
 from emage_cluster.formats.file_names import GENE_SOURCES, manifest_from_names
 from emage_cluster.formats.manifest import PATTERN_SUFFIX, Manifest, ManifestRow, read_manifest
 from emage_cluster.formats.patterns import read_annotation
-from emage_cluster.formats.patterns.files import read_picture, reading
+from emage_cluster.formats.patterns.files import read_picture
+from emage_cluster.formats.reading import reading
 
 AUTO, NONE = "auto", "none"
 READINGS = (AUTO, "mask", "annotation")

@@ -18,9 +18,9 @@ from emage_cluster.core.threads import parallel_map
 from emage_cluster.formats.manifest import ManifestRow, format_manifest
 from emage_cluster.formats.output import numbered_stem, write_whole
 from emage_cluster.formats.patterns import MaskRules, read_template
-from emage_cluster.formats.patterns.files import reading
 from emage_cluster.formats.photo_batch import Photograph, adjustment_cells
 from emage_cluster.formats.raw_image import RawImage, as_rgb, read_photograph
+from emage_cluster.formats.reading import reading
 from emage_cluster.render.photographs import corrected, photograph_image
 from emage_cluster.render.views import png
 from emage_cluster.spatial.annotation import is_at, pack_codes, unpack_codes
