@@ -84,7 +84,7 @@ def _contents(job: Job, path: Path, choices: dict[str, Any]) -> dict[str, Any]:
     is_set = False
     if clustered_suffix(path.name) and not any(choices.values()):
         try:
-            read_clustered(path)
+            read_clustered(path, job.note)
             is_set = True
         except UserError as error:
             job.note(f"The trees cannot be shown, but the table can be analysed. {error}.")

@@ -68,6 +68,8 @@ def heat_map_figure(
         ticks=[scale.low, scale.centre, scale.high],
         format="%g",
     )
+    if not (values < scale.centre).any():
+        key.ax.set_xlim(left=scale.centre)
     key.ax.tick_params(labelsize=7, length=2)
     return figure
 

@@ -126,7 +126,9 @@ def test_a_set_opens_with_its_trees_and_says_when_one_is_absent(client, shared):
     assert client.get(f"{table}/view/").status_code == 200
     table = upload(client, {"threshold.cdt": files["set/threshold.cdt"]})
     assert "found no threshold.gtr beside it" in client.get(table).text
-    assert client.get(f"{table}/view/").status_code == 404
+    alone = client.get(f"{table}/view/api/table").json
+    for axis in "rows", "columns":
+        assert (alone[axis]["tree"], alone[axis]["ids"]) == (None, sent[axis]["ids"])
 
 
 @pytest.mark.parametrize("names", [["a.txt", "b.txt"], ["a.gtr"], ["a.cdt", "b.cdt"]])

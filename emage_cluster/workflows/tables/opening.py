@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,8 @@ def view_table(
     """
     path = Path(source)
     if clustered_suffix(path.name) and not (options or id_column or data_columns):
-        return TableView(open_set(path), table_name(path.name))
+        notes: list[str] = []
+        return TableView(open_set(path, notes.append), table_name(path.name), notes)
     from emage_cluster.formats.table import read_table
     from emage_cluster.workflows.tables.cluster3 import cluster_table
 
@@ -75,20 +76,20 @@ def _describe_trees(options: Cluster3Options) -> list[str]:
     return [f"Clustered {axes}, with {options.linkage} linkage."] if axes else []
 
 
-def open_set(path: Path) -> ClusteredTable:
+def open_set(path: Path, note: Callable[[str], None] = lambda text: None) -> ClusteredTable:
     """Read a CDT set, and number its items as its leaf names do: in their order before clustering.
 
     The display stays the same, but `GENE7X` names the file's own leaf, and a time course's
-    profiles run in time.
+    profiles run in time. An axis whose tree file is absent keeps the CDT's order, with a `note`.
     """
     from emage_cluster.formats.cdt_reader import read_clustered
 
-    clustered = read_clustered(path)
+    clustered = read_clustered(path, note)
     rows, columns = clustered.table.rows, clustered.table.columns
     return part_of(
         clustered,
-        _input_order(rows.labels.get("GID"), len(rows)),
-        _input_order(columns.labels.get("AID"), len(columns)),
+        _input_order(rows.labels.get("GID") if clustered.row_tree else None, len(rows)),
+        _input_order(columns.labels.get("AID") if clustered.column_tree else None, len(columns)),
     )
 
 
