@@ -4,7 +4,7 @@
 
 A word picks the features whose name or group has it: `classify`, `patterns`. Times are in seconds.
 Small jobs take the best of three turns, and larger ones run once. Commands are whole processes.
-Python and the site keep their caches from turn to turn and from feature to feature, as in use.
+Python starts each turn with nothing loaded from the database; the site keeps its cache, as in use.
 The site is a running server, and a job lasts from its post until it is done; its first turn
 includes whatever the server had still to load. Growth is Python's time at the large size, which is
 ten times the usual one, over that at the usual.
@@ -34,6 +34,7 @@ import emage_cluster as ec
 from benchmarks.everything_features import FEATURES
 from benchmarks.everything_inputs import LARGE, SMALL, USUAL
 from benchmarks.harness import EMAGE_CLUSTER, best_times, warn_of_pinned_blas
+from emage_cluster.core import cache
 
 _TITLES = [
     "Feature",
@@ -62,6 +63,7 @@ def reset():
 
 def in_python(feature):
     reset()
+    cache._remembered.cache_clear()
     with ec.open_database("work.db") as db:
         return seconds(feature.python, db)
 
@@ -166,7 +168,7 @@ def measure(make, features, small_only):
 
 
 def verdict(ratio, most):
-    return f"{ratio:.1f}x" + f" MISSED {most}x" * (ratio > most)
+    return f"{ratio:.1f}x MISSED {most}x" if most and ratio > most else f"{ratio:.1f}x"
 
 
 def show(*cells):

@@ -17,8 +17,8 @@ class Feature(NamedTuple):
     command: str
     web: str = ""
     """Requests, split by `;`. One with fields is a POST, in which `@` marks a file."""
-    most: int = 5
-    """The target for the small command, in multiples of importing NumPy and SciPy."""
+    most: int | None = 5
+    """The small command's target, if any, in multiples of importing NumPy and SciPy."""
 
 
 def _on_result(work):
@@ -75,6 +75,14 @@ _PATTERNS = [
         "/spaces/lab/cluster preset=emage",
     ),
     Feature(
+        "analyse recommended per gene",
+        lambda db: ec.analyse(
+            db, "lab", ec.AnalysisOptions.from_preset("recommended", per_gene=True)
+        ),
+        "analyse --space lab --preset recommended --per-gene",
+        "/spaces/lab/cluster preset=recommended per_gene=yes",
+    ),
+    Feature(
         "clusters",
         _on_result(lambda result: ec.describe_clusters(result, 12)),
         "clusters 1 --clusters 12",
@@ -83,8 +91,8 @@ _PATTERNS = [
     Feature("similar", lambda db: ec.similar(db, "A1"), "similar A1", "/api/similar?name=A1"),
     Feature(
         "region",
-        lambda db: ec.search_region(db, "lab", ec.read_region(db, "lab", "gene0_1.png")),
-        "region gene0_1.png --space lab",
+        lambda db: ec.search_region(db, "lab", ec.read_region(db, "lab", *_files("gene0_1.*"))),
+        "region gene0_1.* --space lab",
         '/api/spaces/lab/region {"name":"A1"}',
     ),
     Feature(
@@ -112,6 +120,18 @@ _PATTERNS = [
         "/analyses/1/tree.svg?clusters=12",
     ),
     Feature(
+        "figure territories",
+        lambda db: ec.territory_figure(ec.territories(db, "lab", 8), "svg"),
+        "figure territories --space lab --count 8 --out out.svg",
+        "/spaces/lab/territories/figure.svg?count=8",
+    ),
+    Feature(
+        "figure grid",
+        _on_result(lambda result: ec.grid_figure(result, "svg", "NODE99X")),
+        "figure grid 1 --branch NODE99X --out out.svg",
+        "/analyses/1/grid.svg?branch=NODE99X",
+    ),
+    Feature(
         "export analysis",
         lambda db: ec.export_analysis(db, 1, "out"),
         "export analysis 1 --out out",
@@ -120,6 +140,23 @@ _PATTERNS = [
     Feature(
         "export space", lambda db: ec.export_space(db, "lab", "out"), "export space lab --out out"
     ),
+]
+
+_VOLUMES = [feature._replace(name=f"{feature.name}, 3-D") for feature in _PATTERNS]
+
+_CATALOGUE = [
+    Feature("list spaces", ec.list_spaces, "list spaces", "/api/spaces"),
+    Feature("list assays", ec.list_assays, "list assays", "/api/spaces/lab/assays"),
+    Feature("list analyses", ec.list_analyses, "list analyses", "/api/analyses"),
+    Feature("methods", _on_result(ec.methods_paragraph), "methods 1", "/api/analyses/1/methods"),
+    Feature(
+        "export assays",
+        lambda db: ec.export_assays(db, ["A1"], "out"),
+        "export assays A1 --out out",
+    ),
+    Feature("remove assays", lambda db: ec.remove_assays(db, ["A1"]), "remove assays A1"),
+    Feature("remove analysis", lambda db: ec.remove_analysis(db, 1), "remove analysis 1"),
+    Feature("remove space", lambda db: ec.remove_space(db, "lab"), "remove space lab --yes"),
 ]
 
 _TABLES = [
@@ -157,6 +194,8 @@ _TABLES = [
         "view",
         lambda db: ec.export_table(ec.view_table("known.tsv"), "out.png"),
         "view known.tsv --out out.png",
+        "/tables files=@known.tsv; /tables/2/cluster3 analysis=hierarchical row_measure=2 "
+        "column_measure=2; /tables/3/view/export.png",
     ),
     Feature(
         "import-points",
@@ -201,9 +240,43 @@ _COMPENDIUM = [
         "genes enrich list.txt --background genes.txt",
         "/api/compendium/search/enrichment?q=g1+g21+g41",
     ),
+    Feature("compendium list", ec.list_datasets, "compendium list", "/api/compendium/datasets"),
+    Feature(
+        "compendium show",
+        lambda db: ec.dataset_table(db, "stored0"),
+        "compendium show stored0",
+        "/api/compendium/dataset/values.pcl?name=stored0",
+    ),
+    Feature(
+        "compendium remove",
+        lambda db: ec.remove_datasets(db, "stored0"),
+        "compendium remove stored0",
+    ),
+]
+
+_GENES = [
+    Feature(
+        "genes go",
+        lambda db: ec.load_go(db, "genes.gaf", "terms.obo"),
+        "genes go genes.gaf terms.obo",
+    ),
+    Feature("genes gmt", lambda db: ec.load_gmt(db, "sets.gmt"), "genes gmt sets.gmt"),
+    Feature("genes names", lambda db: ec.load_gene_names(db, "names.tsv"), "genes names names.tsv"),
+    Feature("genes list", ec.list_gene_sets, "genes list", "/api/compendium/sets"),
+    Feature("genes remove", lambda db: ec.remove_gene_sets(db, "stored"), "genes remove stored"),
+]
+
+_EXAMPLES = [
+    Feature("example", ec.import_example, "example", most=None),
+    Feature("compendium example", ec.import_compendium_example, "compendium example", most=None),
 ]
 
 _PHOTOGRAPHS = [
+    Feature(
+        "template",
+        lambda db: ec.make_template("gene0_1.jpg"),
+        "template gene0_1.jpg --out out.png",
+    ),
     Feature(
         "map",
         lambda db: ec.map_photographs(db, ec.read_batch(_files("*.jpg"), ec.Staining()), "eggs"),
@@ -214,9 +287,13 @@ _PHOTOGRAPHS = [
 ]
 
 FEATURES = {
-    inputs.patterns: _PATTERNS,
+    inputs.patterns: _PATTERNS + _CATALOGUE,
+    inputs.changed: [Feature("refresh", lambda db: ec.analyse_again(db, 1), "refresh")],
+    inputs.volumes: _VOLUMES,
     inputs.tables: _TABLES,
     inputs.compendium: _COMPENDIUM,
+    inputs.ontology: _GENES,
     inputs.photographs: _PHOTOGRAPHS,
+    inputs.nothing: _EXAMPLES,
 }
 """By the function that makes their inputs."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
+import tifffile
 from PIL import Image
 
 import emage_cluster as ec
@@ -30,7 +31,7 @@ SMALL = Size(100, 200, 20, 100, 3, 500, 2)
 USUAL = Size(500, 2_000, 80, 300, 8, 3_000, 3)
 LARGE = Size(5_000, 20_000, 80, 3_000, 80, 3_000, 30)
 
-_SHAPE = 128, 192
+_SHAPE, _VOLUME = (128, 192), (58, 41, 67)
 _MODULES = 20
 
 
@@ -39,6 +40,24 @@ def patterns(db, size):
     names = [f"gene{at // 3}_{at}.png" for at in range(size.patterns)]
     for name, mask in zip(names, blobs(size.patterns, _SHAPE), strict=True):
         Image.fromarray(mask * np.uint8(255)).save(name, compress_level=1)
+    _store_patterns(db, names)
+
+
+def volumes(db, size):
+    """The same in 3-D, as TIFF stacks of the Allen mouse brain's shape."""
+    names = [f"gene{at // 3}_{at}.tif" for at in range(size.patterns)]
+    for name, mask in zip(names, blobs(size.patterns, _VOLUME), strict=True):
+        tifffile.imwrite(name, mask * np.uint8(255), compression="zlib")
+    _store_patterns(db, names)
+
+
+def changed(db, size):
+    """Patterns, of which one has been removed since the analysis."""
+    patterns(db, size)
+    ec.remove_assays(db, ["A0"])
+
+
+def _store_patterns(db, names):
     for manifest, prefix in ("stored.tsv", "A"), ("manifest.tsv", "B"):
         rows = [(f"{prefix}{at}", name.split("_")[0], name) for at, name in enumerate(names)]
         _write(manifest, [("id", "gene", "mask"), *rows])
@@ -71,6 +90,34 @@ def compendium(db, size):
     _write("genes.txt", zip(genes))
     _write("list.txt", zip(genes[::_MODULES]))
     ec.load_gmt(db, "sets.gmt")
+
+
+def ontology(db, size):
+    """A binary tree of terms, genes with five annotations each, and the genes' names."""
+    rng = np.random.default_rng(0)
+    terms, genes = [f"GO:{at:07}" for at in range(2 * size.genes)], range(size.genes)
+    stanzas = ["format-version: 1.2\n"]
+    for at, term in enumerate(terms):
+        parent = f"is_a: {terms[(at - 1) // 2]}\n" if at else ""
+        stanzas.append(
+            f"[Term]\nid: {term}\nname: term {at}\nnamespace: biological_process\n{parent}"
+        )
+    Path("terms.obo").write_text("\n".join(stanzas))
+    rest = "PMID:1", "IDA", "", "P", "", "", "gene", "taxon:1", "20200101", "SIM", "", ""
+    annotations = [
+        ("SIM", f"g{gene}", f"G{gene}", "involved_in", terms[term], *rest)
+        for gene in genes
+        for term in rng.integers(len(terms), size=5)
+    ]
+    _write("genes.gaf", [["!gaf-version: 2.2"], *annotations])
+    _write("names.tsv", [("systematic", "standard"), *((f"g{at}", f"G{at}") for at in genes)])
+    sets = ((f"S{at}", "set", *(f"g{g}" for g in rng.choice(size.genes, 50))) for at in genes[::4])
+    _write("sets.gmt", sets)
+    ec.load_gmt(db, "sets.gmt", "stored")
+
+
+def nothing(db, size):
+    """An empty database, for the examples, which have one size."""
 
 
 def photographs(db, size):

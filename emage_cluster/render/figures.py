@@ -4,7 +4,7 @@ import io
 import math
 import threading
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -14,6 +14,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.transforms import Bbox
 from PIL import Image
 
 from emage_cluster.clustering.tree import Tree
@@ -47,18 +48,18 @@ def tree_figure(
     aspect = panels[0].image.height / panels[0].image.width
     picture_width = min(0.19 * width, 0.9 / aspect)
     row, foot = max(picture_width * aspect + 0.08, 0.34), 0.65
-    figure = Figure((width, foot + row * len(cut) + 0.1))
+    figure = _page(width, foot + row * len(cut) + 0.1)
     axes = _axes(figure, 0.15, foot, 0.33 * width - 0.2, row * len(cut))
     _draw_tree(axes, tree, cut)
     axes.set_xlabel(distance if width > 5 else "Distance", size=8)
     left = 0.33 * width + 0.05
     for index, panel in enumerate(panels):
         bottom = foot + row * (len(cut) - 1 - index) + 0.04
-        picture = _axes(figure, left, bottom, picture_width, row - 0.08)
-        _show(picture, panel.image)
-        room = width - left - 1.08 * picture_width
-        _write(picture, 1.08, 0.53, _fitted(panel.title, room), va="bottom", weight="bold")
-        _write(picture, 1.08, 0.47, _fitted(panel.detail, room), va="top", style="italic")
+        _show(figure, panel.image, Bbox.from_bounds(left, bottom, picture_width, row - 0.08), "C")
+        start, middle = left + 1.08 * picture_width, bottom + (row - 0.08) / 2
+        title, detail = (_fitted(text, width - start) for text in (panel.title, panel.detail))
+        _write(figure, (start, middle + 0.02), title, size=8, va="bottom", weight="bold")
+        _write(figure, (start, middle - 0.02), detail, size=8, va="top", style="italic")
     scale = ScalarMappable(
         Normalize(0, 100), LinearSegmentedColormap.from_list("heat", np.divide(HEAT, 255))
     )
@@ -78,19 +79,16 @@ def grid_figure(
     tallest = max(panel.image.height / panel.image.width for panel in panels)
     picture_height, caption, foot = 0.92 * cell * min(tallest, 1.5), 0.32, 0.25 * bool(key)
     rows = math.ceil(len(panels) / columns)
-    figure = Figure((cell * columns, foot + rows * (picture_height + caption) + 0.05))
+    figure = _page(cell * columns, foot + rows * (picture_height + caption) + 0.05)
     for index, panel in enumerate(panels):
         down, across = divmod(index, columns)
         bottom = foot + (rows - 1 - down) * (picture_height + caption) + caption
-        picture = _axes(figure, (across + 0.04) * cell, bottom, 0.92 * cell, picture_height)
-        _show(picture, panel.image)
-        picture.set_anchor("S")
+        box = Bbox.from_bounds((across + 0.04) * cell, bottom, 0.92 * cell, picture_height)
+        _show(figure, panel.image, box, "S")
         for text, drop, style in (panel.title, 2, "italic"), (panel.detail, 11, "normal"):
-            picture.annotate(
-                text, (0.5, 0), (0, -drop), "axes fraction", "offset points",
-                ha="center", va="top", size=min(7, 125 * cell / max(len(text), 1)),
-                style=style, color=_INK, parse_math=False,
-            )  # fmt: skip
+            size = min(7, 125 * cell / max(len(text), 1))
+            place = (across + 0.5) * cell, bottom - drop / 72
+            _write(figure, place, text, size=size, ha="center", va="top", style=style)
     if key:
         patches = [Patch(color=css(colour), label=name) for name, colour in key.items()]
         figure.legend(
@@ -116,6 +114,13 @@ def figure_bytes(figure: Figure, file_type: str) -> bytes:
     return file.getvalue()
 
 
+def _page(width: float, height: float) -> Figure:
+    """A figure of so many inches, whose first axes cover it unseen and hold its pictures."""
+    figure = Figure((width, height))
+    figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height)).set_axis_off()
+    return figure
+
+
 def _axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
     """Axes placed in inches."""
     across, up = figure.get_size_inches()
@@ -137,13 +142,18 @@ def _fitted(text: str, inches: float) -> str:
     return f"{whole_names}, …" if comma else f"{text[: most - 1]}…"
 
 
-def _show(axes: Axes, image: Image.Image) -> None:
-    axes.imshow(image.convert("RGBA"), interpolation="none")
-    axes.set_axis_off()
+def _show(figure: Figure, image: Image.Image, inches: Bbox, anchor: Literal["C", "S"]) -> None:
+    """Fit a picture in a box. Axes for each would take longer than all the rest."""
+    fitted = inches.shrunk_to_aspect(image.height / image.width).anchored(anchor, inches)
+    left, bottom, right, top = fitted.extents
+    extent = left, right, bottom, top
+    figure.axes[0].imshow(image.convert("RGBA"), extent=extent, aspect="auto", interpolation="none")
 
 
-def _write(axes: Axes, x: float, y: float, text: str, **style: str) -> None:
-    axes.text(x, y, text, style, transform=axes.transAxes, size=8, color=_INK, parse_math=False)
+def _write(figure: Figure, inches: tuple[float, float], text: str, **style: Any) -> None:
+    figure.text(
+        *inches, text, style, transform=figure.dpi_scale_trans, color=_INK, parse_math=False
+    )
 
 
 def _draw_tree(axes: Axes, tree: Tree, cut: Indices) -> None:

@@ -1,14 +1,16 @@
 """Listing and removing what a database holds."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from emage_cluster.core.levels import Level
 from emage_cluster.store import analyses, assays, spaces
 from emage_cluster.store.analyses import Analysis
 from emage_cluster.store.assays import Assay
 from emage_cluster.store.database import Database, reading, writing
-from emage_cluster.workflows.spatial.atlas import Atlas
+
+if TYPE_CHECKING:  # it brings Numba, which listing and removing never need
+    from emage_cluster.workflows.spatial.atlas import Atlas
 
 Record = dict[str, Any]
 """Plain values, ready for JSON or a table."""
@@ -75,7 +77,7 @@ def space_record(db: Database, space: spaces.StoredSpace) -> Record:
     }
 
 
-def space_details(atlas: Atlas) -> Record:
+def space_details(atlas: "Atlas") -> Record:
     """A space's facts, with what it takes to draw it."""
     present = atlas.remember("levels", lambda: assays.space_levels(atlas.db, atlas.space))
     return atlas.remember("record", lambda: space_record(atlas.db, atlas.space)) | {
@@ -87,7 +89,7 @@ def space_details(atlas: Atlas) -> Record:
     }
 
 
-def assay_details(atlas: Atlas, assay: Assay) -> Record:
+def assay_details(atlas: "Atlas", assay: Assay) -> Record:
     """An assay's facts, with the number of voxels at each level."""
     levels = assays.assay_levels(atlas.db, assay)
     voxels = {level.key: levels[level].size if level in levels else 0 for level in Level}
