@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from emage_cluster.compendium.dataset import Dataset
-from emage_cluster.compendium.fisher import pair_correlations, pair_tiles
+from emage_cluster.compendium.fisher import pair_correlations, pair_tiles, tile_pairs
 from emage_cluster.core.arrays import Array, Floats, Indices
+from emage_cluster.core.kernels import kernel
+from emage_cluster.core.threads import blocks
 
 GROUPS = ("highly represented", "moderately represented", "under-represented")
 SIGNIFICANT_Q = 0.01
 
 _LEAST_GENES = 3
 _BINS = 2**16
+_STACK_CELLS = 2**20
 _RANDOM_SETS = 1_000
 _LARGEST_RANDOM_SET = 400  # the skewness changes little beyond it
 _SMALLEST_P = 1e-300
@@ -44,14 +47,15 @@ class Coverage(NamedTuple):
 
 
 def coverage(dataset: Dataset, sets: Sequence[Indices], seed: int = 0) -> Coverage:
-    """Test each set of gene numbers in one dataset.
+    """Test one or more sets of gene numbers in one dataset.
 
     The calibrated figure is the tail of a gamma distribution with the first three moments of Z
     among random sets of the same size. The mean and variance are exact. The skewness is measured
     on the summed correlations of 1,000 random sets.
     """
-    found = (dataset.places(members) for members in sets)
-    columns = [places[is_measured] for places, is_measured in found]
+    places, is_measured = dataset.places(np.concatenate(sets))
+    ends = np.cumsum([len(members) for members in sets])
+    columns = np.split(places[is_measured], np.r_[0, is_measured.cumsum()][ends[:-1]])
     genes = np.array([len(each) for each in columns], np.float64)
     tested = np.flatnonzero((genes >= _LEAST_GENES) & (genes < len(dataset.genes) - 1))
     results = np.full((6, len(sets)), np.nan)
@@ -71,7 +75,7 @@ def _tests(dataset: Dataset, sets: Sequence[Indices], seed: int) -> list[Floats]
     below, gene_sums = _all_pairs(dataset)
     sizes = np.array([len(columns) for columns in sets])
     pairs = sizes * (sizes - 1) / 2
-    sums, ks = np.transpose([_own_pairs(dataset, columns, below) for columns in sets])
+    sums, ks = _own_pairs(dataset, sets, below)
     z = sums / np.sqrt(pairs)
 
     all_pairs = len(gene_sums) * (len(gene_sums) - 1) / 2
@@ -88,17 +92,11 @@ def _tests(dataset: Dataset, sets: Sequence[Indices], seed: int) -> list[Floats]
     return [z, special.log_ndtr(-z) * to_log10, ks, ks_log_p * to_log10, np.log10(p), q]
 
 
-def _bins(correlations: Array) -> Indices:
-    bins: Indices = ((correlations + 1) * (_BINS / 2)).astype(np.int64)
-    return bins.clip(0, _BINS - 1, out=bins)
-
-
 def _all_pairs(dataset: Dataset) -> tuple[Floats, Floats]:
     """The share of all pairs below the middle of each bin of r, and each gene's sum of z."""
-    counts, sums = np.zeros(_BINS), np.zeros(len(dataset.genes))
+    counts, sums = np.zeros(_BINS, np.int64), np.zeros(len(dataset.genes))
     for rows, columns, tile in pair_tiles(dataset.units):
-        pairs = tile[~np.tri(len(tile), dtype=np.bool_)] if rows == columns else tile.ravel()
-        counts += np.bincount(_bins(pairs), minlength=_BINS)
+        _count_bins(tile_pairs(rows, columns, tile), counts)
         z = dataset.z(tile)
         if rows == columns:
             np.fill_diagonal(z, 0)
@@ -108,13 +106,50 @@ def _all_pairs(dataset: Dataset) -> tuple[Floats, Floats]:
     return (counts.cumsum() - counts / 2) / counts.sum(), sums
 
 
-def _own_pairs(dataset: Dataset, columns: Indices, below: Floats) -> tuple[float, float]:
-    """The sum of z over a set's pairs, and their Kolmogorov-Smirnov distance from all pairs."""
-    correlations = np.concatenate(list(pair_correlations(dataset.units[:, columns])))
-    correlations.sort()
-    count = len(correlations)
-    gaps = below[_bins(correlations)] - np.arange(count) / count
-    return float(dataset.z(correlations).sum()), max(gaps.max(), 1 / count - gaps.min())
+def _own_pairs(dataset: Dataset, sets: Sequence[Indices], below: Floats) -> tuple[Floats, Floats]:
+    """Each set's sum of z over its pairs, and their Kolmogorov-Smirnov distance from all pairs.
+
+    Most sets are small, so those of one size are worked on together.
+    """
+    sizes, (sums, ks) = np.array([len(columns) for columns in sets]), np.empty((2, len(sets)))
+    for size in np.unique(sizes).tolist():
+        alike = np.flatnonzero(sizes == size)
+        cells = size * max(size, len(dataset.units))
+        for part in blocks(len(alike), max(_STACK_CELLS // cells, 1)):
+            stack = dataset.units.take([sets[each] for each in alike[part]], axis=1).swapaxes(0, 1)
+            correlations = np.hstack(list(pair_correlations(stack)))
+            correlations.sort()
+            ks[alike[part]] = _ks_distances(correlations, below)
+            sums[alike[part]] = dataset.z(correlations).sum(axis=1)
+    return sums, ks
+
+
+@kernel
+def _bin(correlation: np.float32) -> np.uint32:
+    place = (correlation + np.float32(1)) * np.float32(_BINS / 2)
+    return np.uint32(min(max(place, np.float32(0)), np.float32(_BINS - 1)))
+
+
+@kernel
+def _count_bins(correlations: Array, counts: Array) -> None:
+    bins = np.empty(len(correlations), np.uint16)
+    for pair in range(len(bins)):  # alone, this loop is vectorised
+        bins[pair] = _bin(correlations[pair])
+    for place in bins:
+        counts[place] += 1
+
+
+@kernel
+def _ks_distances(correlations: Array, below: Floats) -> Floats:
+    """Of each sorted row from the distribution `below`."""
+    distances, count = np.empty(len(correlations)), correlations.shape[1]
+    for row in range(len(distances)):
+        highest, lowest = -np.inf, np.inf
+        for rank in range(count):
+            gap = below[_bin(correlations[row, rank])] - rank / count
+            highest, lowest = max(highest, gap), min(lowest, gap)
+        distances[row] = max(highest, 1 / count - lowest)
+    return distances
 
 
 def _variance_of_sum(gene_sums: Floats, sizes: Indices) -> Floats:
@@ -140,12 +175,14 @@ def _skewness(units: Array, sizes: Indices, seed: int) -> Floats:
     shuffles = np.array([generator.permutation(count) for _ in range(50)])
     shuffle = np.arange(_RANDOM_SETS) % len(shuffles)
     starts = generator.integers(count, size=_RANDOM_SETS)
+    drawn = shuffles[shuffle, (starts + np.arange(sizes.max())[:, None]) % count]
     profiles = np.ascontiguousarray(units.T)
     sums = np.zeros((_RANDOM_SETS, len(units)), np.float32)
     squares = np.empty((sizes.max(), _RANDOM_SETS))
     for step in range(len(squares)):
-        sums += profiles[shuffles[shuffle, (starts + step) % count]]
+        sums += profiles.take(drawn[step], axis=0)
         squares[step] = np.einsum("ij,ij->i", sums, sums)
-    centred = squares[sizes - 1] - squares[sizes - 1].mean(axis=1, keepdims=True)
-    skewness: Floats = (centred**3).mean(axis=1) / (centred**2).mean(axis=1).clip(1e-12) ** 1.5
-    return skewness.clip(0)
+    squares -= squares.mean(axis=1, keepdims=True)
+    powers = squares**2
+    skewness: Floats = (powers * squares).mean(axis=1) / powers.mean(axis=1).clip(1e-12) ** 1.5
+    return skewness[sizes - 1].clip(0)

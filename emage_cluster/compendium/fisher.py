@@ -1,6 +1,7 @@
 """Fisher's transform of the correlations between all of a dataset's genes."""
 
 from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 
@@ -22,21 +23,28 @@ def pair_tiles(units: Array) -> Iterator[tuple[slice, slice, Array]]:
     """The correlations of all pairs of columns of `units`, as tiles with their two ranges.
 
     Tiles on the diagonal are square, and hold each pair twice; the others hold each once. No
-    genes × genes matrix is ever whole.
+    genes × genes matrix is ever whole. A stack of matrices gives stacks of tiles.
     """
-    count = units.shape[1]
+    count = units.shape[-1]
     for rows in blocks(count, 128):
-        left = np.ascontiguousarray(units[:, rows].T)
-        yield rows, rows, left @ units[:, rows]
+        left = np.ascontiguousarray(units[..., rows].mT)
+        yield rows, rows, left @ units[..., rows]
         for later in blocks(count - rows.stop, _TILE_CELLS // 128):
             columns = slice(rows.stop + later.start, rows.stop + later.stop)
-            yield rows, columns, left @ units[:, columns]
+            yield rows, columns, left @ units[..., columns]
+
+
+def tile_pairs(rows: slice, columns: slice, tile: Array) -> Array:
+    """Each of a tile's pairs once, along the last axis."""
+    flat = tile.reshape(*tile.shape[:-2], -1)
+    if rows != columns:
+        return flat
+    return flat.compress(~np.tri(tile.shape[-1], dtype=np.bool_).ravel(), axis=-1)
 
 
 def pair_correlations(units: Array) -> Iterator[Array]:
     """The correlation of each pair of columns of `units` once, in flat pieces."""
-    for rows, columns, tile in pair_tiles(units):
-        yield tile[~np.tri(len(tile), dtype=np.bool_)] if rows == columns else tile.ravel()
+    return starmap(tile_pairs, pair_tiles(units))
 
 
 def z_moments(units: Array) -> tuple[float, float]:

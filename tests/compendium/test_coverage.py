@@ -29,6 +29,17 @@ def test_the_z_and_ks_tests_equal_scipys():
     assert np.isnan(np.array(found)[1:, 2]).all()
 
 
+def test_a_sets_figures_do_not_depend_on_the_sets_beside_it():
+    """Sets of one size are stacked, and some of their genes are not measured."""
+    generator = np.random.default_rng(0)
+    dataset = Dataset.of(np.arange(0, 900, 2), generator.normal(size=(450, 7)))
+    sizes = [0, 12, 12, 12, 12, 12, 12, 13, 600, 0]
+    sets = [generator.choice(900, size, replace=False) for size in sizes] * 12
+    together = np.array(coverage(dataset, sets))[:-1]  # q is over all the sets
+    alone = np.hstack([coverage(dataset, [members])[:-1] for members in sets[:10]])
+    np.testing.assert_allclose(together, np.tile(alone, 12), rtol=1e-4, atol=1e-5)
+
+
 @pytest.mark.parametrize("name", ["DeRisi97", "Brauer05", "Causton01_heat"])
 def test_random_sets_are_significant_one_time_in_twenty(shared, name):
     values = read_table(shared / "compendium" / f"{name}.pcl.gz")[0].values[:2500]

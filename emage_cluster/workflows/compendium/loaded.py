@@ -16,13 +16,14 @@ from emage_cluster.compendium.genes import Gene, GeneNames
 from emage_cluster.compendium.preparation import averaged
 from emage_cluster.compendium.ranking import measured_genes
 from emage_cluster.compendium.register import Register
-from emage_cluster.core.arrays import Mask
+from emage_cluster.core.arrays import Indices, Mask
 from emage_cluster.core.cache import remembered
 from emage_cluster.core.compendium_options import LEAST_CONDITIONS, TermOptions
 from emage_cluster.core.errors import NotFoundError, UserError, listing
 from emage_cluster.core.memory import check_memory
+from emage_cluster.core.threads import parallel_map
 from emage_cluster.store.database import Database, reading, schemas
-from emage_cluster.store.datasets import DatasetFacts, find_datasets, get_values
+from emage_cluster.store.datasets import DatasetFacts, DatasetValues, find_datasets, get_values
 from emage_cluster.store.revisions import revision
 from emage_cluster.workflows.compendium.gene_sets import (
     BoundSets,
@@ -145,14 +146,20 @@ def _load(db: Database, schema: str, genes: Sequence[Gene]) -> _Shelf:
     searched = [facts for facts in find_datasets(db, schema) if facts.is_searched]
     cells = sum(facts.gene_count * len(facts.conditions) for facts in searched)
     check_memory(4 * cells, "loading the compendium")
-    register, members = Register(gene_names(db), genes), []
+    register = Register(gene_names(db), genes)
+
+    def entered(facts: DatasetFacts) -> tuple[Indices, DatasetValues]:
+        stored = get_values(db, facts.name, schema)
+        return register.enter(stored.ids, stored.symbols), stored
+
     with one_blas_thread():
-        for facts in searched:
-            ids, symbols, values, balance = get_values(db, facts.name, schema)
-            numbers = register.enter(ids, symbols)
-            if np.bincount(numbers).max() == 1:
-                members.append(Member(facts, Dataset.of(numbers, values, balance)))
-            else:  # names loaded since it was stored make one gene of several rows
-                distinct, values = averaged(numbers.tolist(), values)
-                members.append(Member(facts, Dataset.of(np.array(distinct), values)))
-    return _Shelf(members, GeneNames(register.genes))
+        datasets = list(parallel_map(lambda each: _dataset(*each), map(entered, searched)))
+    return _Shelf(list(map(Member, searched, datasets)), GeneNames(register.genes))
+
+
+def _dataset(numbers: Indices, stored: DatasetValues) -> Dataset:
+    if np.bincount(numbers).max() == 1:
+        return Dataset.of(numbers, stored.values, stored.balance)
+    # Names that were loaded since it was stored make one gene of several rows.
+    distinct, values = averaged(numbers.tolist(), stored.values)
+    return Dataset.of(np.array(distinct), values)
