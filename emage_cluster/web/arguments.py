@@ -29,7 +29,12 @@ def optional(name: str) -> str | None:
 
 def flag(name: str) -> bool:
     """Whether a switch is on."""
-    return request.args.get(name, "").lower() not in ("", "0", "false", "no", "off")
+    return is_on(request.args.get(name, ""))
+
+
+def is_on(text: str) -> bool:
+    """Whether a switch's text means on."""
+    return text.strip().lower() not in ("", "0", "false", "no", "off")
 
 
 @overload

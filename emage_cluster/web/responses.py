@@ -3,7 +3,7 @@
 import mimetypes
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from werkzeug.exceptions import ServiceUnavailable
 
 from emage_cluster.clustering.tree import Tree
 from emage_cluster.core.arrays import Floats
+from emage_cluster.core.errors import NotFoundError
 from emage_cluster.core.limits import Limit
 from emage_cluster.core.options import one_of
 from emage_cluster.formats.report import format_report
@@ -21,6 +22,7 @@ from emage_cluster.web import arguments
 from emage_cluster.workflows.spatial.catalogue import Record, flattened
 
 Item = TypeVar("Item")
+Content = bytes | Iterable[bytes | memoryview]
 
 # A streamed download holds a thread, and perhaps a matrix, for as long as the visitor takes.
 _download_turns = threading.BoundedSemaphore(Limit.DOWNLOADS.most)
@@ -64,13 +66,20 @@ def picture(image: Image.Image) -> Response:
     return Response(png(image), mimetype="image/png")
 
 
-def download(name: str, content: bytes | Iterable[bytes | memoryview]) -> Response:
+def download(name: str, content: Content) -> Response:
     """A file to save. Chunks are streamed, for a few visitors at once."""
     body = content if isinstance(content, bytes) else _streamed(content)
     response = Response(body, mimetype=mimetypes.guess_type(name)[0] or "application/octet-stream")
     plain_name = re.sub(r"[^\w.+-]+", "_", name, flags=re.ASCII)
     response.headers.set("Content-Disposition", "attachment", filename=plain_name)
     return response
+
+
+def one_file(files: Mapping[str, Callable[[], Content]], name: str) -> Response:
+    """The download of one of several files, each of which is made when it is asked for."""
+    if name not in files:
+        raise NotFoundError(f"found {name!r}; expected one of {', '.join(files)}")
+    return download(name, files[name]())
 
 
 def _streamed(chunks: Iterable[bytes | memoryview]) -> Iterator[bytes]:

@@ -1,8 +1,9 @@
 // What every page does.
 
 import { Refusal, save } from "./lib/api.js";
-import { $$, toast } from "./lib/dom.js";
+import { $$, showSliderValues, toast } from "./lib/dom.js";
 import { addSuggestions } from "./lib/suggest.js";
+import "./workspace/forms.js";
 
 addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Refusal) {
@@ -27,4 +28,17 @@ addEventListener("click", async (event) => {
   }
 });
 
+addEventListener("input", showSliderValues);
+
 $$("input[data-suggest]").forEach(addSuggestions);
+
+for (const time of $$("time[datetime]")) {
+  const style = {
+    weekday: "long",
+    day: "numeric",
+    month: "long",
+    hour: "2-digit",
+    minute: "2-digit",
+  };
+  time.textContent = new Date(time.dateTime).toLocaleString("en-GB", style);
+}

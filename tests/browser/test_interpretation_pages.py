@@ -60,8 +60,9 @@ def test_territories_lead_to_a_region_search(page, gene_site, serious_faults):
     page.get_by_role("slider", name="Territories").fill("7")
     expect(page.locator("#territories .card")).to_have_count(7)
     assert serious_faults() == []
+    page.get_by_text("Download", exact=True).click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="genes × territories").click()
+        page.get_by_role("link", name="territories.tsv").click()
     assert download.value.path().read_text().splitlines()[0].endswith("\tterritory_7")
     page.locator(".card", has_text="Enriched: tail genes").get_by_text("Search this region").click()
     page.get_by_label("One pattern per gene").check()

@@ -22,7 +22,7 @@ def test_classifying_an_upload_and_changing_the_options(page, site, serious_faul
     assert canvas.bounding_box()["height"] == names.bounding_box()["height"]
     assert serious_faults() == []
     before = canvas.evaluate("canvas => canvas.toDataURL()")
-    page.get_by_label("Green to red").check()
+    page.get_by_label("Green–red").check()
     assert canvas.evaluate("canvas => canvas.toDataURL()") != before
     page.get_by_label("Find in this list").fill("G17")
     expect(page.locator("[data-list] tbody tr")).to_have_count(1)

@@ -24,7 +24,9 @@ def test_from_photographs_to_similar_patterns(page, site, serious_faults, photog
 
     coverage, store = page.locator("#coverage"), page.locator("#store button")
     expect(coverage).to_contain_text("% of the embryo")
-    expect(page.locator("main .callout").first).to_contain_text("will be deleted on")
+    expect(page.get_by_label("Workspace")).to_contain_text(
+        "all your work in it, will be deleted on"
+    )
     proposed = coverage.inner_text()
     page.get_by_role("slider", name="Weak").fill("1")
     expect(coverage).to_have_text("0% of the embryo")
@@ -45,7 +47,7 @@ def test_from_photographs_to_similar_patterns(page, site, serious_faults, photog
     page.get_by_role("button", name="Accept, and go on").click()
     expect(page.get_by_label("Gene")).to_have_value("sox1")
     page.get_by_role("button", name="Accept, and go on").click()
-    expect(page.locator("#progress")).to_have_text("2 accepted, 0 to check")
+    expect(page.locator("#progress")).to_have_text("2 accepted, 0 to go")
     store.click()
     page.locator("a.card", has_text="sox0").click()
     expect(page.locator(".cards .card").first).to_contain_text("sox1")

@@ -108,6 +108,7 @@ def test_without_trees_a_stretch_of_many_rows_is_selected(page, tmp_path):
 
 def test_from_upload_to_tree_to_download(page, site, shared, serious_faults):
     page.goto(site + "workspace")
+    page.get_by_role("link", name="Cluster or view a table").click()
     form = page.locator("form[action$='/tables']")
     form.locator("[type=file]").set_input_files(shared / "eisen/eisen1998_2467x79.tsv")
     form.get_by_role("button", name="Upload").click()

@@ -11,7 +11,7 @@ from tests.visitor import zipped
 
 def choose(page, name, content):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("[id='10-patterns'] input[type=file]").set_input_files(file)
+    page.locator("#patterns input[type=file]").set_input_files(file)
     page.get_by_role("button", name="Upload patterns").click()
 
 
@@ -80,12 +80,12 @@ def test_a_chosen_folder_keeps_its_folders_names(page, site, tmp_path):
         (tmp_path / "lab" / gene).mkdir(parents=True)
         (tmp_path / "lab" / gene / "1.tif").write_bytes(picture)
     page.goto(f"{site}workspace")
-    form = page.locator("[id='10-patterns']")
+    form = page.locator("#patterns")
     with page.expect_file_chooser() as chooser:
         form.get_by_role("button", name="or choose a folder").click()
     chooser.value.set_files(tmp_path / "lab")
     form.get_by_text("Formats, names and options").click()
-    form.get_by_label("The pattern is").select_option("nonzero")
+    form.get_by_label("Masks are").select_option("nonzero")
     form.get_by_role("button", name="Upload patterns").click()
     expect(page.locator(".card .gene")).to_have_text(["eve", "hb"])
 
@@ -96,7 +96,7 @@ def test_a_folder_can_be_dropped(page, site, tmp_path):
     ) as zip_:
         zip_.extractall(tmp_path / "lab")
     page.goto(f"{site}workspace")
-    zone = page.locator("[id='10-patterns'] .drop")
+    zone = page.locator("#patterns .drop")
     box, browser = zone.bounding_box(), page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(tmp_path / "lab")], "dragOperationsMask": 1}
     for step in "dragEnter", "dragOver", "drop":

@@ -128,7 +128,7 @@ def test_a_region_can_start_from_an_assay_or_a_branch(client, examples):
 @pytest.mark.parametrize(
     ("address", "body", "status", "message"),
     [
-        ("/api/nothing", None, 404, "not found"),
+        ("/api/nothing", None, 404, "no page at this address"),
         (f"/api/analyses/{10**30}", None, 404, "no analysis number"),
         ("/api/analyses/1/cut?clusters=0", None, 400, "expected 1 to 1,573"),
         ("/api/analyses/1/cut?clusters=x", None, 400, "clusters: found 'x'"),

@@ -1,10 +1,10 @@
-"""Cluster 3.0's options, from the form and as the command's flags."""
+"""Cluster 3.0's options: from the form, as the command's flags, and in words."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from emage_cluster.core.cluster3_options import Cluster3Options, check_choice
 from emage_cluster.core.errors import UserError
+from emage_cluster.web import fields
 
 ANALYSES = {
     "hierarchical": "Trees",
@@ -30,19 +30,14 @@ _FIELDS = {
     "pca": {},
     "none": {},
 }
-_SWITCHES = ("log", "normalise_rows", "normalise_columns")
-_NUMBERS = ("clusters", "starts", "seed", "som_width", "som_height")
 
 
 def options_of(form: Mapping[str, str]) -> Cluster3Options:
     """Read `analysis`, and the fields that it uses, which are named as the options are."""
     analysis = form.get("analysis", "hierarchical")
     check_choice(analysis, tuple(ANALYSES), "analysis")
-    given: dict[str, Any] = {
-        name: _value(name, text)
-        for name in _ADJUSTMENTS | _FIELDS[analysis]
-        if (text := form.get(name, "").strip())
-    }
+    used = {name: form.get(name, "") for name in _ADJUSTMENTS | _FIELDS[analysis]}
+    given = fields.options(Cluster3Options, used)
     given |= {
         "som": analysis == "som",
         "pca": form.get("pca", "rows") if analysis == "pca" else None,
@@ -63,7 +58,14 @@ def flags_of(options: Cluster3Options) -> list[str]:
     return flags + {"rows": ["-pg"], "columns": ["-pa"], None: []}[options.pca]
 
 
-def _value(name: str, text: str) -> object:
-    if name in _SWITCHES:
-        return text.lower() not in ("0", "false", "no", "off")
-    return int(text) if name in _NUMBERS and text.isdecimal() and len(text) < 19 else text
+def title_of(options: Cluster3Options, table: str) -> str:
+    """A result's name, which tells it from other runs on the same table."""
+    details = [*dict.fromkeys(measure.key for measure in options.measures.values())]
+    details += {
+        "hierarchical": [f"{options.linkage} linkage"],
+        "k-means": [f"k = {options.clusters}"],
+        "som": [f"{options.som_width}×{options.som_height}"],
+        "pca": [f"of {options.pca}"],
+    }.get(options.analysis, [])
+    details += ["adjusted"] * any(getattr(options, name) for name in _ADJUSTMENTS)
+    return f"{ANALYSES[options.analysis]}: {', '.join([table, *details])}"

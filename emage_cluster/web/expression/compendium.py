@@ -10,13 +10,13 @@ from emage_cluster.core.compendium_options import DatasetOptions, EvaluationOpti
 from emage_cluster.core.errors import UserError
 from emage_cluster.jobs import compendium as jobs
 from emage_cluster.store.datasets import dataset_places
-from emage_cluster.web import arguments, responses, workspaces
+from emage_cluster.web import arguments, fields, responses, workspaces
 from emage_cluster.web.arrivals import arrivals
 from emage_cluster.web.context import database, visited_workspace
 from emage_cluster.web.expression import compendium_api
 from emage_cluster.web.expression.table_viewer import table_viewer
 from emage_cluster.workflows.compendium import catalogue
-from emage_cluster.workflows.compendium.coverage import TEST_TITLES, functional_coverage
+from emage_cluster.workflows.compendium.coverage import functional_coverage
 from emage_cluster.workflows.compendium.gene_sets import list_gene_sets
 from emage_cluster.workflows.compendium.loaded import Compendium
 from emage_cluster.workflows.compendium.query import example_queries, read_query, typeable_name
@@ -28,7 +28,7 @@ routes = Blueprint("compendium", __name__, url_prefix="/compendium")
 
 @routes.get("/")
 def search() -> ResponseReturnValue:
-    if not any(facts.is_searched for facts in catalogue.list_datasets(database())):
+    if not _can_search():
         return datasets()
     options, typed = compendium_api.search_options(), arguments.optional("q")
     compendium = Compendium.open(database(), options.tags)
@@ -66,7 +66,7 @@ def dataset() -> str:
 @routes.get("/coverage")
 def coverage() -> str:
     collection = _collection(arguments.optional("sets"))
-    return _page("coverage", collection=collection, groups=GROUPS, tests=TEST_TITLES)
+    return _page("coverage", collection=collection, groups=GROUPS)
 
 
 def _coverage_view(collection: str, test: str) -> TableView:
@@ -91,9 +91,12 @@ def evaluate() -> ResponseReturnValue:
     form = request.form
     terms = TermOptions(form.get("sets") or None, form.getlist("tag"))
     Compendium.open(database(), terms.tags).terms(terms)  # a refusal is better under the form
-    sizes = [_whole(size, "sizes") for size in form.getlist("sizes")]
-    queries = _whole(form.get("queries") or str(EvaluationOptions.queries), "queries")
-    options = EvaluationOptions(form.getlist("methods"), sizes, queries)
+    queries = fields.whole_number("queries")
+    options = EvaluationOptions(
+        form.getlist("methods"),
+        fields.numbers("sizes", int),
+        EvaluationOptions.queries if queries is None else queries,
+    )
     return workspaces.start(
         jobs.evaluate, jobs.EVALUATION, "Comparison of search methods", "compendium.evaluation",
         terms=terms, options=options,
@@ -113,19 +116,9 @@ def curves(number: int) -> Response:
 
 @routes.post("/datasets")
 def add() -> ResponseReturnValue:
-    texts = (
-        "name",
-        "title",
-        "citation",
-        "values",
-        "split",
-        "replicates",
-        "id_column",
-        "data_columns",
-    )
-    given = {name: text for name in texts if (text := request.form.get(name, "").strip())}
-    lists = {name: request.form.getlist(name) for name in ("tags", "blank")}
-    options = DatasetOptions(**given, **lists, replace="replace" in request.form)  # type: ignore[arg-type]
+    given = fields.options(DatasetOptions, request.form)
+    given |= {name: request.form.getlist(name) for name in ("tags", "blank")}
+    options = DatasetOptions(**given)
     upload = workspaces.receive("files", "upload")
     notes = workspaces.receive("annotations", "upload").number if arrivals("annotations") else None
     return workspaces.start(
@@ -169,15 +162,11 @@ def _own_names() -> set[str]:
     return {name for name, schema in places.items() if schema == "main"}
 
 
+def _can_search() -> bool:
+    return any(facts.is_searched for facts in catalogue.list_datasets(database()))
+
+
 def _collection(named: str | None) -> str | None:
     """The gene sets that a page uses, if there are datasets and sets that suit them."""
-    if not any(facts.is_searched for facts in catalogue.list_datasets(database())):
-        return None
-    bound = Compendium.open(database()).sets(named)
+    bound = Compendium.open(database()).sets(named) if _can_search() else None
     return bound.collection if bound else None
-
-
-def _whole(text: str, where: str) -> int:
-    if not (text.strip().isdecimal() and len(text) < 10):
-        raise UserError(f"found {text!r}; expected a whole number", where=where)
-    return int(text)

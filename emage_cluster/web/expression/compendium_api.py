@@ -5,7 +5,6 @@ from flask import Blueprint, Response, request
 from emage_cluster.compendium.coverage import GROUPS
 from emage_cluster.compendium.histograms import R_EDGES, Z_EDGES
 from emage_cluster.core.compendium_options import SearchOptions, TermOptions
-from emage_cluster.core.errors import NotFoundError
 from emage_cluster.core.limits import Limit
 from emage_cluster.core.options import one_of
 from emage_cluster.formats.archive import zip_chunks
@@ -143,7 +142,13 @@ def histogram_figure(file_type: str) -> Response:
 @routes.get("/coverage")
 def coverage() -> Response:
     group = (group := arguments.optional("group")) and one_of(GROUPS, group, "group")
-    terms = [term for term in _coverage().summary if group in (None, term["group"])]
+    words = (arguments.optional("q") or "").casefold().split()
+    terms = [
+        term
+        for term in _coverage().summary
+        if group in (None, term["group"])
+        and all(word in f"{term['term']} {term['title']}".casefold() for word in words)
+    ]
     return responses.listed("coverage", terms, dict)
 
 
@@ -180,6 +185,4 @@ def _file(made: files.Files, name: str, stem: str) -> Response:
     if name == "all.zip":
         # Begun now, while the database is open.
         return responses.download(f"{stem}.zip", zip_chunks([(n, made[n]()) for n in made]))
-    if name not in made:
-        raise NotFoundError(f"found {name!r}; expected all.zip or one of {', '.join(made)}")
-    return responses.download(name, made[name]())
+    return responses.one_file(made, name)

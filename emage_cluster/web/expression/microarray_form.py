@@ -1,14 +1,14 @@
 """The microarray analyses, and their options as read from a form whose fields are named alike."""
 
-from contextlib import suppress
-from dataclasses import fields
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from werkzeug.datastructures import MultiDict
 
 from emage_cluster.core import microarray_options as options
 from emage_cluster.core.errors import UserError
+from emage_cluster.web import fields
+from emage_cluster.web.arguments import is_on
 
 
 class Analysis(NamedTuple):
@@ -58,30 +58,20 @@ ANALYSES = {
     ),
 }
 
-_NUMBERS = {
-    **dict.fromkeys(["neighbours", "folds", "seed", "repeats"], int),
-    **dict.fromkeys(["clusters", "iterations", "starts", "components"], int),
-    "penalty": float,
-}
-
 
 def options_of(analysis: Analysis, form: MultiDict[str, str]) -> options.Preparation:
     """Read the fields that an analysis uses. An empty one takes its default."""
-    names = [field.name for field in fields(analysis.options)]
-    given: dict[str, Any] = {name: text for name in names if (text := form.get(name, "").strip())}
-    for name in given.keys() & _NUMBERS.keys():
-        with suppress(ValueError):  # the options then refuse the text in their own words
-            given[name] = _NUMBERS[name](given[name])
+    is_penalised = form.get("method", "pda") == "pda"  # otherwise its field is hidden, but sent
+    sent = {name: text for name, text in form.items() if name != "penalty" or is_penalised}
+    if is_on(form.get("leave_one_out", "")):
+        sent["folds"] = options.LEAVE_ONE_OUT
+    given = fields.options(analysis.options, sent)
     steps = zip_longest(*map(form.getlist, ("step", "low", "high")), fillvalue="")
     given["steps"] = [
         f"clip:{low},{high}" if step == "clip" else step for step, low, high in steps if step
     ]
-    if "methods" in names and ("methods" in form or "chooses_methods" in form):
+    if analysis.options is options.CompareOptions and {"methods", "chooses_methods"} & set(form):
         given["methods"] = form.getlist("methods")
-    if given.get("method", "pda") != "pda":  # its field is hidden, but sent
-        given.pop("penalty", None)
-    if "folds" in names and form.get("scored") == "each":
-        given["folds"] = options.LEAVE_ONE_OUT
-    if "clusters" in names and "clusters" not in given:
+    if analysis.options is options.KMeansOptions and "clusters" not in given:
         raise UserError("found no number of clusters; choose one")
     return analysis.options(**given)

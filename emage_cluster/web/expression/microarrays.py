@@ -15,14 +15,13 @@ from emage_cluster.jobs.entries import Entry
 from emage_cluster.jobs.microarrays import CLASSES, VIEW, Inputs, run_analysis
 from emage_cluster.jobs.queue import submit
 from emage_cluster.jobs.tables import TABLE, UPLOAD, read_upload, readable_tables
-from emage_cluster.render.scales import MISSING, PALETTES, Scale
+from emage_cluster.render.scales import PALETTES, Scale
 from emage_cluster.web import workspaces
 from emage_cluster.web.arrivals import arrivals
 from emage_cluster.web.context import visited_workspace
 from emage_cluster.web.expression.microarray_form import ANALYSES, options_of
 
 routes = Blueprint("microarrays", __name__, url_prefix="/microarrays")
-routes.app_context_processor(lambda: {"microarray_analyses": ANALYSES})
 
 Form = MultiDict[str, str]
 
@@ -37,6 +36,7 @@ def form(name: str) -> str:
         "microarrays/form.html",
         name=name,
         analysis=ANALYSES[name],
+        analyses=ANALYSES,
         given=request.args,
         choices=microarray_options,
         tables=readable_tables(workspace) if workspace else [],
@@ -86,7 +86,7 @@ def result(number: int) -> str:
         name=name,
         view=url_for("workspace.file", number=number, name=VIEW),
         files=[file for file in entry.names() if file != VIEW],
-        colouring={"palettes": PALETTES, "missing": MISSING},
+        palettes=PALETTES,
     )
 
 
@@ -117,7 +117,7 @@ def _start(name: str, given: Form) -> ResponseReturnValue:
             for part in (names.split(",") if name == "compare" else [names])
             if part.strip()
         ],
-        cross_validated=given.get("scored", "known") in ("known", "each"),
+        cross_validated=given.get("scored", "known") == "known",
     )
     again = urlencode(list(given.items(multi=True)))
     return workspaces.start(

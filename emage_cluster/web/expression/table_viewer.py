@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from flask import Blueprint, Flask, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
@@ -16,12 +17,15 @@ from emage_cluster.workflows.tables.view import Selection, ShownAxis, TableView
 
 
 def table_viewer(
-    name: str, url_prefix: str, open_view: Callable[..., TableView], template: str = "table.html"
+    name: str,
+    url_prefix: str,
+    open_view: Callable[..., TableView],
+    template: str = "tables/viewer.html",
 ) -> Blueprint:
     """The viewer's routes, under a prefix whose variables are passed to `open_view`.
 
     `open_view` runs for every request, so it should remember what is slow to load. `template` may
-    extend `table.html`.
+    extend `tables/viewer.html`.
     """
     routes = Blueprint(name, __name__, url_prefix=url_prefix)
 
@@ -51,6 +55,7 @@ def viewer_app(view: TableView) -> Flask:
 
 
 def _table(view: TableView) -> Record:
+    lowest = float(np.fmin.reduce(view.values, axis=None))
     return {
         "name": view.name,
         "notes": list(view.notes),
@@ -58,6 +63,7 @@ def _table(view: TableView) -> Record:
         "columns": _axis_record(view.columns),
         "scale": asdict(view.scale),
         "palettes": PALETTES,
+        "lowest": None if np.isnan(lowest) else lowest,
     }
 
 

@@ -4,7 +4,7 @@ import math
 import shlex
 from pathlib import PurePosixPath
 
-from flask import Blueprint, current_app, render_template, request
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from emage_cluster.clustering.triangle import triangle_bytes
@@ -16,8 +16,9 @@ from emage_cluster.jobs.cluster3 import analyse_table
 from emage_cluster.jobs.entries import Entry
 from emage_cluster.jobs.table_views import EntryView
 from emage_cluster.jobs.tables import TABLE, UPLOAD, read_upload, table_among, table_entry
-from emage_cluster.web import workspaces
-from emage_cluster.web.expression.cluster3_form import ANALYSES, flags_of, options_of
+from emage_cluster.web import fields, workspaces
+from emage_cluster.web.expression import microarray_form
+from emage_cluster.web.expression.cluster3_form import ANALYSES, flags_of, options_of, title_of
 from emage_cluster.web.expression.table_viewer import table_viewer
 from emage_cluster.workflows.tables.opening import usual_measures
 from emage_cluster.workflows.tables.view import TableView
@@ -25,6 +26,11 @@ from emage_cluster.workflows.tables.view import TableView
 routes = Blueprint("tables", __name__, url_prefix="/tables")
 
 _RESULT = "Cluster 3.0"
+
+
+@routes.get("")
+def start() -> str:
+    return render_template("tables/start.html")
 
 
 @routes.post("")
@@ -45,12 +51,11 @@ def choose_columns(number: int) -> ResponseReturnValue:
 @routes.get("/<int:number>")
 def table(number: int) -> str:
     entry = workspaces.current().entry(number, TABLE)
-    templates = current_app.jinja_env.list_templates()
     return render_template(
         "tables/table.html",
         entry=entry,
-        panels=[name for name in templates if name.startswith("tables/analyses/")],
         analyses=ANALYSES,
+        microarray_analyses=microarray_form.ANALYSES,
         measures=Measure,
         usual_measures=usual_measures,
     )
@@ -74,7 +79,7 @@ def cluster3(number: int) -> ResponseReturnValue:
     return workspaces.start(
         analyse_table,
         _RESULT,
-        " ".join([name, *flags]),
+        title_of(options, name),
         "tables.viewer.page" if is_viewable else "",
         table=number,
         options=options,
@@ -100,7 +105,7 @@ def _open_view(number: int) -> TableView:
 
 def _read(source: Entry) -> ResponseReturnValue:
     name = PurePosixPath(table_among(source.names())).name
-    ids, data = (request.form.get(key, "").strip() or None for key in ("id_column", "data_columns"))
+    ids, data = (fields.text(key) or None for key in ("id_column", "data_columns"))
     return workspaces.start(
         read_upload,
         TABLE,
@@ -113,5 +118,5 @@ def _read(source: Entry) -> ResponseReturnValue:
 
 
 routes.register_blueprint(
-    table_viewer("viewer", "/<int:number>/view", _open_view, "tables/view.html")
+    table_viewer("viewer", "/<int:number>/view", _open_view, "tables/result.html")
 )

@@ -1,13 +1,14 @@
 """An analysis's files, heat maps and figures."""
 
+from functools import partial
+
 from flask import Blueprint, Response
 
-from emage_cluster.core.errors import NotFoundError
 from emage_cluster.formats.archive import zip_chunks
 from emage_cluster.formats.output import Chunks
 from emage_cluster.web import arguments
 from emage_cluster.web.context import open_analysis
-from emage_cluster.web.responses import download
+from emage_cluster.web.responses import download, one_file
 from emage_cluster.workflows.spatial.downloads import Files, analysis_files
 from emage_cluster.workflows.spatial.pictures import heat_map_file
 
@@ -17,13 +18,11 @@ routes = Blueprint("downloads", __name__, url_prefix="/analyses/<int:number>")
 @routes.get("/files/<name>")
 def file(number: int, name: str) -> Response:
     files = _files(number)
-    if name not in files:
-        raise NotFoundError(f"found {name!r}; this analysis has {', '.join(files)}")
 
-    def chunks() -> Chunks:  # the matrix is computed only once the download has its turn
+    def chunks(name: str) -> Chunks:  # the matrix is computed only once the download has its turn
         yield from files[name]()
 
-    return download(name, chunks())
+    return one_file({each: partial(chunks, each) for each in files}, name)
 
 
 @routes.get("/files.zip")

@@ -29,14 +29,14 @@ def home() -> ResponseReturnValue:
         return redirect(url_for("compendium.search"))
     examples = open_atlas(spaces[0]["name"]).commonest_genes(4) if spaces else []
     return render_template(
-        "home.html", spaces=spaces, analyses=find_analyses(db), examples=examples
+        "spatial/home.html", spaces=spaces, analyses=find_analyses(db), examples=examples
     )
 
 
 @routes.get("/spaces/<space>")
 def space(space: str) -> str:
     return _in_space(
-        "space.html",
+        "spatial/space.html",
         open_atlas(space),
         query=arguments.optional("q"),
         per_gene=arguments.flag("per_gene"),
@@ -47,7 +47,7 @@ def space(space: str) -> str:
 def analysis(number: int) -> str:
     result = open_analysis(number)
     return _in_space(
-        "analysis.html",
+        "spatial/analysis.html",
         result.atlas,
         result=result,
         analysis=result.analysis,
@@ -58,7 +58,7 @@ def analysis(number: int) -> str:
 @routes.get("/assay")
 def assay() -> str:
     atlas, found = open_assay(arguments.required("id"))
-    return _in_space("assay.html", atlas, assay=catalogue.assay_details(atlas, found))
+    return _in_space("spatial/assay.html", atlas, assay=catalogue.assay_details(atlas, found))
 
 
 @routes.get("/spaces/<space>/gene")
@@ -66,7 +66,7 @@ def gene(space: str) -> str:
     atlas = open_atlas(space)
     assays = atlas.gene_assays(arguments.required("name"))
     return _in_space(
-        "gene.html",
+        "spatial/gene.html",
         atlas,
         gene=assays[0].gene,
         assays=assays,
@@ -82,11 +82,13 @@ def similar() -> ResponseReturnValue:
     )
     if len(queries) != 1:
         choices = queries or search.suggest_queries(database(), name or "", space)
-        page = render_template("choose.html", name=name, choices=choices, ambiguous=bool(queries))
+        page = render_template(
+            "spatial/choose.html", name=name, choices=choices, ambiguous=bool(queries)
+        )
         return page, 404 if name and not queries else 200
     similarity = arguments.optional("similarity") or SEARCH_SIMILARITY
     return _in_space(
-        "similar.html",
+        "spatial/similar.html",
         queries[0].atlas,
         query=queries[0],
         similarities=SIMILARITIES,
@@ -107,7 +109,7 @@ def any_region() -> ResponseReturnValue:
 def region(space: str) -> str:
     atlas = open_atlas(space)
     return _in_space(
-        "region.html",
+        "spatial/region.html",
         atlas,
         spaces=space_names(database()),
         margin=default_margin(atlas.frame),

@@ -3,7 +3,6 @@
 from flask import Blueprint, Response, render_template
 
 from emage_cluster.compendium.gene_sets import Enriched
-from emage_cluster.core.errors import NotFoundError
 from emage_cluster.core.limits import Limit
 from emage_cluster.render.colours import css, territory_colour
 from emage_cluster.web import arguments, responses
@@ -21,7 +20,7 @@ def page(space: str) -> str:
     cut = territories(database(), space, levels=arguments.levels())
     most = min(Limit.TERRITORIES.most, cut.found.tree.distinct_leaves)
     return render_template(
-        "territories.html",
+        "spatial/territories.html",
         space=space_details(cut.atlas),
         cut=cut,
         most=most,
@@ -54,10 +53,7 @@ def picture(space: str) -> Response:
 
 @routes.get("/spaces/<space>/territories/files/<name>")
 def file(space: str, name: str) -> Response:
-    files = _cut(space).files()
-    if name not in files:
-        raise NotFoundError(f"found {name!r}; expected one of {', '.join(files)}")
-    return responses.download(name, files[name]())
+    return responses.one_file(_cut(space).files(), name)
 
 
 @routes.get("/spaces/<space>/territories/figure.<file_type>")

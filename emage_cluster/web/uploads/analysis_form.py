@@ -1,8 +1,6 @@
 """The form that clusters a space, or a branch of one of its trees, in a workspace."""
 
 import re
-from dataclasses import fields as dataclass_fields
-from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -47,9 +45,8 @@ def form(space: str) -> str:
 def start(space: str) -> ResponseReturnValue:
     atlas = open_atlas(space)
     options, rules = _options(atlas), fields.mask_rules()
-    [region_of] = [_parent(atlas, n).analysis.id for n in fields.numbers("region_of", int, 1)] or [
-        0
-    ]
+    number = fields.whole_number("region_of")
+    region_of = _parent(atlas, number).analysis.id if number else 0
     region = workspaces.receive("region", REGION) if arrivals("region") else None
     return workspaces.start(
         cluster_space,
@@ -76,18 +73,10 @@ def result(number: int) -> ResponseReturnValue:
 def _options(atlas: Atlas) -> AnalysisOptions:
     """A field that was not sent keeps its default."""
     form = request.form
-    chosen: dict[str, Any] = {"genes": _genes(atlas), "ids": _ids(atlas), "where": _where(atlas)}
+    chosen = fields.options(AnalysisOptions, form)
+    chosen |= {"genes": _genes(atlas), "ids": _ids(atlas), "where": _where(atlas)}
     if "levels" in form:
         chosen["levels"] = [level for level in form.getlist("levels") if level]
-    for option in dataclass_fields(AnalysisOptions):
-        if option.name not in chosen and (typed := fields.text(option.name)):
-            match option.default:
-                case bool():
-                    chosen[option.name] = True
-                case int():
-                    [chosen[option.name]] = fields.numbers(option.name, int, 1)
-                case _:
-                    chosen[option.name] = typed
     return AnalysisOptions.from_preset(fields.text("preset") or "emage", **chosen)
 
 
@@ -109,9 +98,8 @@ def _ids(atlas: Atlas) -> list[str]:
 
 def _ids_in_scope(atlas: Atlas) -> list[str]:
     if branch := fields.text("branch"):
-        [number] = fields.numbers("analysis", int, 1) or [0]
-        return _parent(atlas, number).source_ids(branch)
-    for number in fields.numbers("sheet", int, 1):
+        return _parent(atlas, fields.whole_number("analysis") or 0).source_ids(branch)
+    if number := fields.whole_number("sheet"):
         return [each.id for each in read_sheet(workspaces.current().entry(number, SHEET))]
     if fields.text("scope") == "own":
         if not (ids := _own_ids(atlas)):

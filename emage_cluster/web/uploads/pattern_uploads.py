@@ -1,7 +1,6 @@
 """A visitor's own patterns: the upload, the options for reading it, and its contact sheet."""
 
 from collections.abc import Callable
-from itertools import count
 from typing import cast
 from urllib.parse import urlencode
 
@@ -92,10 +91,10 @@ def options(number: int) -> str:
         "workspace/pattern_options.html",
         entry=entry,
         names=names,
-        tables=[(name, name) for name in tables_among(names)[:_MOST_CHOICES]],
-        pictures=[(name, name) for name in pictures[:_MOST_CHOICES]],
+        tables=tables_among(names)[:_MOST_CHOICES],
+        pictures=pictures[:_MOST_CHOICES],
         earlier=earlier,
-        answers=request.args or (earlier.facts["answers"] if earlier else {}),
+        given=request.args or (earlier.facts["answers"] if earlier else {}),
     )
 
 
@@ -148,7 +147,7 @@ def _options() -> tuple[FolderOptions, ImportOptions]:
         rules=fields.mask_rules(),
         origin=fields.numbers("origin", int)[::-1] or None,
         voxel_size=fields.numbers("voxel_size", float)[::-1] or None,
-        replace=bool(fields.text("replace")),
+        replace=arguments.is_on(fields.text("replace")),
     )
 
 
@@ -179,8 +178,7 @@ def _space_for(entry: Entry) -> str:
         return str(earlier.facts["space"])  # reading the files again frees the name that they had
     if name in taken:
         raise UserError(f"there is a space named {name} already; add to it, or choose another name")
-    numbered = (f"my patterns {number}".removesuffix(" 1") for number in count(1))
-    return name or next(each for each in numbered if each not in taken)
+    return name or fields.free_name("my patterns", taken)
 
 
 def _sheet_of(upload: Entry) -> Entry | None:

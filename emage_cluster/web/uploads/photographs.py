@@ -57,14 +57,13 @@ def review(number: int) -> ResponseReturnValue:
 @routes.get("/<int:number>/template")
 def template(number: int) -> str:
     queue, taken = open_queue(number), space_names(database())
-    suggestions = ("my embryos" + f" {count}" * (count > 1) for count in range(1, len(taken) + 2))
     return render_template(
         "photographs/template.html",
         entry=queue.entry,
         chosen=queue.shared.space,
         ids=[queue.review(index).id for index in range(len(queue))],
         spaces=[name for name in taken if _has_outline(name)],
-        suggestion=next(name for name in suggestions if name not in taken),
+        suggestion=fields.free_name("my embryos", taken),
     )
 
 
@@ -79,7 +78,7 @@ def choose_template(number: int) -> ResponseReturnValue:
         check_template(get_space(database(), name).frame)
         photographs.choose_space(queue, name)
         return workspaces.show(queue.entry)
-    check_space_name(name := form.get("name", "").strip(), "name")
+    check_space_name(name := fields.text("name"), "name")
     job = _TEMPLATE, f"Template {name}", "photographs.templated"
     if (index := form.get("photograph", type=int)) is None:
         mask = workspaces.receive("mask", "uploaded template").number

@@ -6,7 +6,6 @@ from functools import partial
 from flask import (
     Blueprint,
     Response,
-    current_app,
     redirect,
     render_template,
     request,
@@ -32,12 +31,10 @@ routes = Blueprint("workspace", __name__)
 def home() -> str:
     site, workspace = workspaces.everyones().site, visited_workspace()
     entries = workspace.entries() if workspace else []
-    templates = current_app.jinja_env.list_templates()
     return render_template(
         "workspace/home.html",
         entries=[entry for entry in reversed(entries) if not entry.is_spent],
         saved=[] if workspace else [entry for entry in saved_entries(site) if not entry.is_spent],
-        starters=sorted(name for name in templates if name.startswith("workspace/start/")),
     )
 
 

@@ -57,9 +57,8 @@ export class ClusterCards {
     const trust = this.#trust.get(branch);
     $(".name", card).textContent = this.#names.get(branch) ?? "";
     if (!trust) return;
-    $(".trust", card).textContent = figures(trust);
     const badges = trust.doubts.map((doubt) => el("span", { class: "badge" }, doubt));
-    $(".doubts", card).replaceChildren(...badges);
+    $(".trust", card).replaceChildren(figures(trust), " ", ...badges);
   }
 
   #card(entry) {
@@ -81,7 +80,6 @@ export class ClusterCards {
           el("span", { class: "chip" }, cluster),
           el("strong", { class: "name" }),
           counted(size, noun),
-          el("span", { class: "doubts" }),
         ),
       ),
       el("p", { class: "gene" }, genes.slice(0, 8).join(", ")),

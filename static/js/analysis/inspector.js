@@ -5,18 +5,14 @@ import { EmbryoView } from "../embryo/view.js";
 import { json, oneAtATime, url } from "../lib/api.js";
 import { $, counted, el } from "../lib/dom.js";
 import { LazyList } from "../lib/list.js";
-import { notFound } from "../lib/suggest.js";
 import { typical } from "./clusters.js";
 import { api, consensus, heatMap, noun } from "./source.js";
 
 export class Inspector {
-  #state;
-  #search;
   #members = new LazyList($("#members .cards"));
 
-  /** `search(q)` starts a search, and `onLook` hears when the heat map's slices move. */
-  constructor(state, search, onLook) {
-    [this.#state, this.#search] = [state, search];
+  /** `onLook` hears when the heat map's slices move. */
+  constructor(onLook) {
     this.embryo = new EmbryoView($("#branch .heat"), { onChange: onLook });
   }
 
@@ -25,7 +21,9 @@ export class Inspector {
     $("#overview").hidden = Boolean(branch || q);
     $("#members").hidden = !(branch || q);
     $("#branch").hidden = !branch;
-    $("#inspector").scrollTop = 0;
+    const panel = $("#inspector");
+    panel.scrollTop = 0;
+    if (panel.getBoundingClientRect().top < 0) panel.scrollIntoView(); // on a phone, the page scrolls
     if (!branch && !q) return;
     const address = api("assays", branch ? { branch } : { q });
     $("#members a[download]").href = url(address, { format: "tsv" });
@@ -46,32 +44,6 @@ export class Inspector {
     $("#branch h2").firstChild?.replaceWith(title);
   }
 
-  /** Say what a search found, and what it could not. */
-  showMatches(matches, found) {
-    $("#found").hidden = !matches.length;
-    $("#found h2").textContent = found ? `${counted(found, noun)} found` : "Nothing found";
-    const notes = matches.map((match) => this.#matchNote(match)).filter(Boolean);
-    $("#found .notes").replaceChildren(...notes);
-  }
-
-  #matchNote({ term, leaves, elsewhere, suggestions }) {
-    if (elsewhere.length) {
-      const links = elsewhere
-        .slice(0, 8)
-        .flatMap((id) => [el("a", { href: pageOf({ id, gene: id, consensus }) }, id), " "]);
-      return el(
-        "li",
-        {},
-        `${term}: ${counted(elsewhere.length, noun)} not in this tree: `,
-        ...links,
-      );
-    }
-    if (leaves.length) return null;
-    return notFound({ term, suggestions }, (_, name) =>
-      this.#search(this.#state.values.q.replace(term, () => name)),
-    );
-  }
-
   #describe = oneAtATime(async (branch) => {
     const summary = await json(api("branch", { branch }));
     $("#branch .summary").replaceChildren(...geneLinks(summary.genes), ". ", ...typical(summary));
@@ -90,4 +62,11 @@ export class Inspector {
       ...(lines.length ? lines : [el("li", {}, "None, at q ≤ 0.05.")]),
     );
   });
+}
+
+/** A note on a term that names assays of the space, which this tree does not hold. */
+export function elsewhereNote({ term, elsewhere }) {
+  const link = (id) => [el("a", { href: pageOf({ id, gene: id, consensus }) }, id), " "];
+  const start = `${term}: ${counted(elsewhere.length, noun)} not in this tree: `;
+  return el("li", {}, start, ...elsewhere.slice(0, 8).flatMap(link));
 }

@@ -1,9 +1,8 @@
 // Rows as lines across the columns, with their mean ± one standard deviation.
 
-import { clamp, counted, el, themeColour } from "../lib/dom.js";
+import { ACCENT, font, freshPen, INK, LINE, MUTED, ticks } from "../lib/canvas.js";
+import { clamp, counted, el } from "../lib/dom.js";
 
-const [ACCENT, INK, MUTED, LINE] = ["accent", "ink", "muted", "line"].map(themeColour);
-const FONT = `11px ${getComputedStyle(document.documentElement).fontFamily}`;
 const [TOP, RIGHT, LABEL_ROOM] = [8, 8, 64];
 
 export class ProfileChart {
@@ -14,8 +13,8 @@ export class ProfileChart {
   #left = 0;
 
   /** Add a chart to `container`. `noun` says what a line is. */
-  constructor(container, { noun = "row", colour = ACCENT } = {}) {
-    Object.assign(this, { noun, colour });
+  constructor(container, { noun = "row" } = {}) {
+    this.noun = noun;
     const canvas = this.#canvas;
     container.append(el("figure", { class: "profiles" }, canvas, this.#caption));
     new ResizeObserver(() => this.#draw()).observe(canvas);
@@ -69,10 +68,7 @@ export class ProfileChart {
     const canvas = this.#canvas;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
     if (!this.#profiles || !width) return;
-    [canvas.width, canvas.height] = [width, height].map((side) => side * devicePixelRatio);
-    const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(pen, { font: FONT, textBaseline: "middle", lineJoin: "round" });
+    const pen = Object.assign(freshPen(canvas), { font: font(11) });
 
     const { columns, series, mean, sd, lines, range } = this.#profiles;
     const marks = series.length ? series : columns.map((name, start) => ({ name, start }));
@@ -102,27 +98,21 @@ export class ProfileChart {
     pen.clip();
     const breaks = new Set(series.map(({ start }) => start));
     const runs = (numbers) => unbrokenRuns(numbers, breaks);
-    const through = (run, valueAt) => run.map((column) => [x(column), y(valueAt(column))]);
+    const through = (run, line) => run.map((column) => [x(column), y(line[column])]);
     const faint = clamp(1.2 / Math.sqrt(lines.length), 0.1, 0.6);
     Object.assign(pen, { strokeStyle: MUTED, lineWidth: 0.75, globalAlpha: faint });
-    for (const line of lines) {
-      for (const run of runs(line))
-        trace(
-          pen,
-          through(run, (at) => line[at]),
-        ).stroke();
-    }
-    Object.assign(pen, { fillStyle: this.colour, globalAlpha: 0.28 });
+    const stroke = (line) => {
+      for (const run of runs(line)) trace(pen, through(run, line)).stroke();
+    };
+    lines.forEach(stroke);
+    Object.assign(pen, { fillStyle: ACCENT, globalAlpha: 0.28 });
+    const edges = edgesOf({ mean, sd });
     for (const run of runs(sd)) {
-      const edge = (side) => widened(through(run, (at) => mean[at] + side * sd[at]));
-      trace(pen, [...edge(1), ...edge(-1).reverse()]).fill();
+      const [upper, lower] = edges.map((edge) => widened(through(run, edge)));
+      trace(pen, [...upper, ...lower.reverse()]).fill();
     }
-    Object.assign(pen, { strokeStyle: this.colour, lineWidth: 2, globalAlpha: 1 });
-    for (const run of runs(mean))
-      trace(
-        pen,
-        through(run, (at) => mean[at]),
-      ).stroke();
+    Object.assign(pen, { strokeStyle: ACCENT, lineWidth: 2, globalAlpha: 1 });
+    stroke(mean);
     pen.fillStyle = INK;
     if (this.#column !== null) pen.fillRect(Math.round(x(this.#column)), TOP, 1, bottom - TOP);
   }
@@ -131,11 +121,8 @@ export class ProfileChart {
 /** The lowest and highest value that one or more charts draw, with a little room. */
 export function rangeOf(...charts) {
   let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
-  for (const { mean, sd, lines } of charts) {
-    const edges = [1, -1].map((side) =>
-      mean.map((value, at) => (value === null ? null : value + side * sd[at])),
-    );
-    for (const value of [...lines, ...edges].flat()) {
+  for (const chart of charts) {
+    for (const value of [...chart.lines, ...edgesOf(chart)].flat()) {
       if (value !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
     }
   }
@@ -143,17 +130,11 @@ export function rangeOf(...charts) {
   return low <= high ? [low - room, high + room] : [-1, 1];
 }
 
-const short = (value) => +value.toPrecision(4);
+/** The mean plus and minus one standard deviation. */
+const edgesOf = ({ mean, sd }) =>
+  [1, -1].map((side) => mean.map((value, at) => (value === null ? null : value + side * sd[at])));
 
-/** About five round numbers between two bounds. */
-export function ticks(low, high) {
-  const least = (high - low) / 6;
-  const unit = 10 ** Math.floor(Math.log10(least));
-  const step = [1, 2, 5, 10].map((multiple) => multiple * unit).find((size) => size >= least);
-  const first = Math.ceil(low / step);
-  const length = Math.floor(high / step) - first + 1;
-  return Array.from({ length }, (_, index) => +((first + index) * step).toPrecision(12));
-}
+const short = (value) => +value.toPrecision(4);
 
 /** Write each name downwards, under the middle of its columns. In a collision, the wider wins. */
 function writeMarks(pen, marks, count, x, top) {

@@ -1,5 +1,6 @@
 // Painting on the embryo. The server turns strokes into voxels; this only previews them.
 
+import { freshPen, INK } from "../lib/canvas.js";
 import { clamp, el } from "../lib/dom.js";
 import { isSolid, lengths, space } from "./space.js";
 
@@ -86,15 +87,13 @@ export class Brush {
 
   #draw() {
     const canvas = this.#canvas;
-    canvas.width = canvas.clientWidth * devicePixelRatio;
-    canvas.height = canvas.clientHeight * devicePixelRatio;
-    const pen = canvas.getContext("2d");
-    const pixels = (radius) => ((radius + 0.5) * canvas.width) / lengths[this.#plane.across];
+    const pen = freshPen(canvas);
+    const pixels = (radius) => ((radius + 0.5) * canvas.clientWidth) / lengths[this.#plane.across];
     const at = (voxel) => {
       const [x, y] = this.#plane.place(voxel);
-      return [x * canvas.width, y * canvas.height];
+      return [x * canvas.clientWidth, y * canvas.clientHeight];
     };
-    pen.lineCap = pen.lineJoin = "round";
+    pen.lineCap = "round";
     for (const { mode, radius, points } of [...this.#awaited, this.#stroke].filter(Boolean)) {
       Object.assign(pen, { strokeStyle: PREVIEW[mode], lineWidth: 2 * pixels(radius) });
       pen.beginPath();
@@ -102,7 +101,7 @@ export class Brush {
       pen.stroke();
     }
     if (this.#cursor) {
-      Object.assign(pen, { strokeStyle: "#17222b", lineWidth: devicePixelRatio });
+      Object.assign(pen, { strokeStyle: INK, lineWidth: 1 });
       pen.beginPath();
       pen.arc(...at(this.#cursor), pixels(this.#settings().radius), 0, 2 * Math.PI);
       pen.stroke();

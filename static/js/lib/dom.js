@@ -21,9 +21,10 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-/** A colour from the style sheet, for canvases. */
-export const themeColour = (name) =>
-  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+/** Write each slider's value in the `output` after it. */
+export function showSliderValues() {
+  for (const output of $$("[type=range] + output")) output.value = output.previousSibling.value;
+}
 
 let toastTimer;
 

@@ -91,11 +91,3 @@ export function addSuggestions(input) {
   input.after(list);
   close();
 }
-
-/** A note on a search term that found nothing. `onRespell(term, name)` hears a chosen suggestion. */
-export function notFound({ term, suggestions }, onRespell) {
-  const offer = (name) =>
-    el("button", { type: "button", class: "link", onclick: () => onRespell(term, name) }, name);
-  const hint = suggestions.length ? " Did you mean: " : "";
-  return el("li", {}, `Nothing is named “${term}”.${hint}`, ...suggestions.map(offer));
-}

@@ -1,7 +1,8 @@
 // The ROC and precision-recall curves, each over a dotted line for chance.
 
+import { Plot } from "../charts/plot.js";
+import { ACCENT, MUTED } from "../lib/canvas.js";
 import { $ } from "../lib/dom.js";
-import { ACCENT, MUTED, Plot } from "./plot.js";
 
 export function showCurves([falseRate, recall, precision]) {
   const roc = falseRate.map((rate, at) => [rate, recall[at]]);

@@ -1,25 +1,21 @@
 // Small heat maps with every row named. Pointing at a cell reads it out.
 
+import { ColourScale } from "../lib/colours.js";
 import { $, $$, clamp, el } from "../lib/dom.js";
 
 const MOST_NAMED_COLUMNS = 60;
 
-export function showHeatMaps(maps, { palettes, missing }) {
-  const canvases = maps.map(({ rows, columns }) =>
-    el("canvas", {
-      width: columns.length,
-      height: rows.length,
-      role: "img",
-      "aria-label": "Heat map",
-    }),
-  );
+export function showHeatMaps(maps, palettes) {
+  const canvases = maps.map(() => el("canvas", { role: "img", "aria-label": "Heat map" }));
   $("#heat-maps").append(...maps.map((map, index) => figureOf(map, canvases[index])));
 
   function paint() {
-    const ramp = rampOf(palettes[$("[name=colours]:checked").value]);
-    const pixels = ramp.getContext("2d").getImageData(0, 0, ramp.width, 1).data;
-    for (const [index, map] of maps.entries()) fill(canvases[index], map, pixels, missing);
-    $("#colour-key").replaceChildren(short(maps[0].low), ramp, short(maps[0].high));
+    const colours = palettes[$("[name=colours]:checked").value];
+    const scales = maps.map(({ low, high }) => new ColourScale({ low, high, colours }));
+    for (const [at, { values, columns }] of maps.entries()) {
+      scales[at].paint(canvases[at], values.flat(), columns.length);
+    }
+    $("#colour-key").replaceChildren(...scales[0].key());
   }
   for (const choice of $$("[name=colours]")) choice.addEventListener("change", paint);
   paint();
@@ -55,7 +51,7 @@ function figureOf({ title, rows, columns, series, values }, canvas) {
     columns.length <= MOST_NAMED_COLUMNS ? columns.length : 20,
   );
   const region = {
-    class: "scrolling",
+    class: "scrolls",
     role: "region",
     "aria-label": title || "Heat map",
     tabindex: 0,
@@ -77,29 +73,4 @@ function columnNames(columns, series) {
     label.style.width = `${(100 * length) / columns.length}%`;
     return label;
   });
-}
-
-function rampOf(colours) {
-  const ramp = el("canvas", { width: 255, height: 1, "aria-hidden": "true" });
-  const pen = ramp.getContext("2d");
-  pen.fillStyle = pen.createLinearGradient(0, 0, ramp.width, 0);
-  for (const [at, colour] of colours.entries()) {
-    pen.fillStyle.addColorStop(at / (colours.length - 1), colour);
-  }
-  pen.fillRect(0, 0, ramp.width, 1);
-  return ramp;
-}
-
-/** One pixel a cell; the style sheet enlarges them. */
-function fill(canvas, { values, low, high }, ramp, missing) {
-  const pen = canvas.getContext("2d");
-  pen.fillStyle = missing;
-  pen.fillRect(0, 0, canvas.width, canvas.height);
-  const image = pen.getImageData(0, 0, canvas.width, canvas.height);
-  values.flat().forEach((value, cell) => {
-    if (value === null) return;
-    const step = Math.round(clamp((value - low) / (high - low), 0, 1) * (ramp.length / 4 - 1));
-    image.data.set(ramp.subarray(4 * step, 4 * step + 4), 4 * cell);
-  });
-  pen.putImageData(image, 0, 0);
 }

@@ -63,7 +63,7 @@ function tableOf(label, columns, rows) {
     el("tr", {}, ...row.map((cell, at) => el("td", look(at), written(columns[at], cell))));
   const head = el("tr", {}, ...columns.map((column, at) => el("th", look(at), title(column))));
   const table = el("table", {}, el("thead", {}, head), el("tbody", {}, ...rows.map(line)));
-  return el("div", { class: "scrolling", role: "region", "aria-label": label, tabindex: 0 }, table);
+  return el("div", { class: "scrolls", role: "region", "aria-label": label, tabindex: 0 }, table);
 }
 
 function written(column, cell) {

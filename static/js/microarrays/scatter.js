@@ -1,8 +1,9 @@
 // Cases on two principal components. A click or a search names them.
 
+import { Plot } from "../charts/plot.js";
+import { ACCENT, INK, MARK } from "../lib/canvas.js";
 import { $, $$, clamp } from "../lib/dom.js";
 import { matcher } from "./lists.js";
-import { ACCENT, INK, MARK, Plot } from "./plot.js";
 
 const MOST_NAMED = 12;
 const REACH = 20; // how far from a point a click may land, in pixels

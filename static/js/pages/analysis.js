@@ -2,13 +2,14 @@
 
 import { ClusterCards } from "../analysis/clusters.js";
 import { ImageGrid } from "../analysis/grid.js";
-import { Inspector } from "../analysis/inspector.js";
+import { elsewhereNote, Inspector } from "../analysis/inspector.js";
 import { api, consensus, noun, run, similarity } from "../analysis/source.js";
 import { AXES, isSolid, space } from "../embryo/space.js";
 import { AddressState } from "../lib/address.js";
 import { json, oneAtATime, url } from "../lib/api.js";
 import { $, $$, counted, sentence, toast } from "../lib/dom.js";
 import { TreeModel } from "../tree/model.js";
+import { Search } from "../tree/search.js";
 import { TreeViewer } from "../tree/viewer.js";
 
 const OVERLAP = {
@@ -71,12 +72,8 @@ const viewer = new TreeViewer($("#viewer"), {
 });
 const { rows } = viewer;
 const grid = new ImageGrid($("#grid"), rows, assayAt, select);
-const inspector = new Inspector(
-  state,
-  (q) => search(q),
-  (voxel) => state.set({ voxel }),
-);
-
+const inspector = new Inspector((voxel) => state.set({ voxel }));
+const search = new Search(state, (q) => api("search", { q }), mark);
 const cards = new ClusterCards(selectBranch);
 
 /** The user's names for branches, kept in the address as lines of `NODE12X=name`. */
@@ -101,28 +98,20 @@ const loadCut = oneAtATime(async () => {
   repaint();
 });
 
-// A shared address keeps its own zoom; only a search made here moves the view.
-let zoomToHits = !state.values.rows;
-
-const loadMarks = oneAtATime(async () => {
-  const { q } = state.values;
-  const { matches } = q ? await json(api("search", { q })) : { matches: [] };
+function mark(matches, zooms) {
   const found = matches.flatMap(({ leaves }) => leaves.map((leaf) => tree.start[leaf]));
   found.sort((a, b) => a - b);
   rows.marks = new Set(found);
-  inspector.showMatches(matches, rows.marks.size);
-  if (found.length && zoomToHits) {
+  if (found.length && zooms) {
     viewer.frame(found[0], found.at(-1) + 1);
     grid.reveal(found[0], found[0] + 1);
   }
-  zoomToHits = false;
   repaint();
-});
-
-function search(q) {
-  zoomToHits = true;
-  if (q === state.values.q) loadMarks();
-  state.set({ q, branch: "" }, { step: true });
+  const notes = matches.flatMap((match) => {
+    if (match.elsewhere.length) return elsewhereNote(match);
+    return match.leaves.length ? [] : search.notFound(match);
+  });
+  return { heading: found.length && counted(rows.marks.size, noun), notes };
 }
 
 function showSlices(text) {
@@ -145,8 +134,8 @@ function render(changed) {
     tools.view.value = view === "grid" ? view : "tree";
     for (const part of $$("[data-in-view]")) part.hidden = part.dataset.inView !== tools.view.value;
   }
-  if (any("show") && tools.show) {
-    tools.show.value = show;
+  if (any("show") && $("#pictures")) {
+    $("#pictures").show.value = show;
     grid.showRaw(show === "raw");
   }
   if (any("clusters")) {
@@ -154,10 +143,7 @@ function render(changed) {
     loadCut();
     cards.show(clusters);
   }
-  if (any("q")) {
-    tools.q.value = q;
-    loadMarks();
-  }
+  if (any("q")) search.render();
   if (any("branch")) cards.describe(branch);
   if (any("names")) cards.rename(branchNames());
   $("#branch-name").value = branchNames().get(branch) ?? "";
@@ -173,17 +159,15 @@ function render(changed) {
 
 $("#tools").addEventListener("input", ({ target }) => {
   const { name, value } = target;
-  if (name === "view" || name === "show") state.set({ [name]: value }, { step: true });
+  if (name === "view") state.set({ view: value }, { step: true });
   if (name === "matrix") state.set({ matrix: target.checked ? "on" : "off" });
-  if (name === "q" && !value) search("");
   if ((name === "clusters" || name === "count") && value && target.validity.valid) {
     state.set({ clusters: target.valueAsNumber, branch: "", q: "" });
   }
 });
-$("#tools").addEventListener("submit", (event) => {
-  event.preventDefault();
-  search(tools.q.value.trim());
-});
+$("#pictures")?.addEventListener("input", ({ target }) =>
+  state.set({ show: target.value }, { step: true }),
+);
 
 $("#branch-name").addEventListener("input", ({ target }) => {
   const names = [...branchNames().set(state.values.branch, target.value)].filter(
@@ -201,7 +185,6 @@ async function showMethods() {
 $("#methods").addEventListener("toggle", showMethods);
 
 const actions = {
-  forget: () => search(""),
   deselect: () => select(null),
   parent: () => select(tree.parent[rows.selected]),
   zoom: () => {
@@ -218,5 +201,6 @@ if (state.values.tree && state.values.tree !== THIS_TREE) {
     "This analysis has run again since that address was saved, so its selection no longer holds.",
   );
 }
+if (!/^[1-9]\d*$/.test(state.values.clusters)) state.set({ clusters: tools.count.defaultValue });
 state.start();
 showMethods(); // the menu may have been opened while the tree loaded

@@ -11,7 +11,7 @@ import { showScatter } from "../microarrays/scatter.js";
 const result = $("#result");
 const view = await json(result.dataset.view);
 
-if (view.heat_maps) showHeatMaps(view.heat_maps, JSON.parse(result.dataset.colouring));
+if (view.heat_maps) showHeatMaps(view.heat_maps, JSON.parse(result.dataset.palettes));
 if (view.curves) showCurves(view.curves);
 if (view.scatter) showScatter($("#scatter"), view.scatter);
 if (view.performance) showPerformance($("#performance"), view.performance);

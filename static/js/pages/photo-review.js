@@ -4,7 +4,7 @@ import { Brush } from "../embryo/brush.js";
 import { lengths } from "../embryo/space.js";
 import { EmbryoView } from "../embryo/view.js";
 import { oneAtATime } from "../lib/api.js";
-import { $, $$, clamp, counted } from "../lib/dom.js";
+import { $, clamp, counted, showSliderValues } from "../lib/dom.js";
 import { Batch } from "../photos/batch.js";
 import { Landmarks } from "../photos/landmarks.js";
 import { Queue } from "../photos/queue.js";
@@ -67,7 +67,7 @@ function render() {
 function renderProgress() {
   const count = (state) => batch.reviews.filter((review) => review.state === state).length;
   const [waiting, accepted] = [count("waiting"), count("accepted")];
-  $("#progress").textContent = `${accepted} accepted, ${waiting} to check`;
+  $("#progress").textContent = `${accepted} accepted, ${waiting} to go`;
   const store = $("#store button");
   store.textContent = `Store ${counted(waiting + accepted, "assay")}`;
   store.disabled = !batch.isSaved || !(waiting + accepted);
@@ -108,10 +108,6 @@ function renderPictures({ size, outline }) {
   easel.show(() => painted, "The levels, over the photograph");
 }
 
-function showSliderValues() {
-  for (const slider of $$("[type=range]", form)) slider.nextSibling.value = slider.value;
-}
-
 function stain(changes) {
   const next = { ...staining(), ...changes };
   if (!tools.shared.checked) return adjust({ staining: next });
@@ -149,7 +145,6 @@ const inputs = {
   signal: ({ value }) => stain({ signal: value }),
   cut: moveCut,
   shared: ({ checked }) => adjust({ staining: checked ? null : staining() }),
-  radius: showSliderValues,
 };
 const buttons = {
   mirror: () => mirror(0),

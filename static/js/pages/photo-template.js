@@ -1,7 +1,7 @@
 // Making a template from one photograph.
 
 import { json, oneAtATime, Refusal, request, url } from "../lib/api.js";
-import { $ } from "../lib/dom.js";
+import { $, showSliderValues } from "../lib/dom.js";
 
 const form = $("#from-photograph");
 const tools = form.elements;
@@ -21,7 +21,7 @@ async function preview() {
     isNewPhotograph = false;
     tools.angle.value = (await json(address("level"))).angle;
   }
-  tools.angle.nextSibling.value = tools.angle.value;
+  showSliderValues();
   const response = await request(address("template.png", { angle: tools.angle.value, size: 768 }));
   const [image, blob] = [$("#preview"), await response.blob()];
   URL.revokeObjectURL(image.src);

@@ -6,7 +6,7 @@ import { spacePath } from "../embryo/space.js";
 import { EmbryoView } from "../embryo/view.js";
 import { AddressState } from "../lib/address.js";
 import { request, save, url } from "../lib/api.js";
-import { $, $$, counted } from "../lib/dom.js";
+import { $, counted, showSliderValues } from "../lib/dom.js";
 import { followLevels, showLevels } from "../lib/levels.js";
 import { LazyList } from "../lib/list.js";
 
@@ -94,10 +94,6 @@ function render() {
   }
 }
 
-function showSliderValues() {
-  for (const slider of $$(".field > [type=range][name]")) slider.nextSibling.value = slider.value;
-}
-
 function restore({ strokes: wanted, ...start }) {
   strokes = wanted;
   const fragment = strokes.length ? `#${encodeURIComponent(JSON.stringify(strokes))}` : "";
@@ -122,7 +118,6 @@ for (const plane of embryo.planes) {
 }
 
 form.addEventListener("input", ({ target }) => {
-  showSliderValues();
   if (["margin", "share"].includes(target.name)) state.set({ [target.name]: target.value });
   if (target.name === "per_gene") state.set({ per_gene: target.checked ? 1 : "" });
 });

@@ -1,12 +1,12 @@
 // The page of a clustered table. Controls write to the address; `render` makes the page agree.
 
 import { AddressState } from "../lib/address.js";
-import { json, oneAtATime } from "../lib/api.js";
-import { $, $$ } from "../lib/dom.js";
+import { $, $$, counted } from "../lib/dom.js";
 import { showColouring, watchColouring } from "../table/colouring.js";
 import { Inspector } from "../table/inspector.js";
 import { api, table } from "../table/source.js";
 import { TreeModel } from "../tree/model.js";
+import { Search } from "../tree/search.js";
 import { TreeViewer } from "../tree/viewer.js";
 
 const state = new AddressState(
@@ -33,22 +33,23 @@ const axisOf = ({ ids, names, tree }, leafPrefix) => ({
 const viewer = new TreeViewer($("#viewer"), {
   rows: axisOf(table.rows, "GENE"),
   columns: axisOf(table.columns, "ARRY"),
-  matrix: { address: api("matrix"), name: "", scale: showColouring(state.values) },
+  matrix: {
+    address: api("matrix"),
+    name: $("#table").dataset.unit,
+    scale: showColouring(state.values),
+  },
   noun: "row",
   onSelect: (axis, node) => select(axis, axis.tree.name(node)),
   onStretch: (axis, stretch) => select(axis, stretch && `${stretch[0] + 1}-${stretch[1]}`),
   onMove: () => state.set({ rows: rows.span, columns: columns.span }),
 });
 const { rows, columns } = viewer;
-const searchBox = $("#search").elements.q;
+const search = new Search(state, (q) => api("search", { q }), mark);
 
-const inspector = new Inspector({
-  onRow: (position) => {
-    const { tree } = rows;
-    select(rows, tree ? tree.name(tree.order[position]) : `${position + 1}-${position + 1}`);
-    viewer.frame(position, position + 1);
-  },
-  onRespell: (term, name) => search(state.values.q.replace(term, () => name)),
+const inspector = new Inspector((position) => {
+  const { tree } = rows;
+  select(rows, tree ? tree.name(tree.order[position]) : `${position + 1}-${position + 1}`);
+  viewer.frame(position, position + 1);
 });
 
 function select(axis, name) {
@@ -67,30 +68,23 @@ function restoreSelection(axis, name) {
   return axis.selection ? name : "";
 }
 
-// A shared address keeps its own zoom; only a search made here moves the view.
-let zoomToHits = !state.values.rows;
-
-const loadMarks = oneAtATime(async () => {
-  const { q } = state.values;
-  const { matches } = q ? await json(api("search", { q })) : { matches: [] };
-  for (const [name, axis] of Object.entries({ rows, columns })) {
-    axis.marks = new Set(matches.flatMap((match) => match[name]).sort((a, b) => a - b));
-  }
-  inspector.showMatches(matches, rows.marks.size, columns.marks.size);
-  if (zoomToHits) frameHits();
-  zoomToHits = false;
+function mark(matches, zooms) {
+  const found = Object.entries({ row: rows, column: columns }).map(([noun, axis]) => {
+    axis.marks = new Set(matches.flatMap((match) => match[`${noun}s`]).sort((a, b) => a - b));
+    return axis.marks.size && counted(axis.marks.size, noun);
+  });
+  if (zooms) frameHits();
   viewer.redraw();
-});
+  const missed = matches.filter((match) => !match.rows.length && !match.columns.length);
+  return {
+    heading: found.filter(Boolean).join(" and "),
+    notes: missed.map((match) => search.notFound(match)),
+  };
+}
 
 function frameHits() {
   const found = [...rows.marks];
   if (found.length) viewer.frame(found[0], found.at(-1) + 1);
-}
-
-function search(q) {
-  zoomToHits = true;
-  if (q === state.values.q) loadMarks();
-  state.set({ q, branch: "" }, { step: true });
 }
 
 function render(changed) {
@@ -99,10 +93,7 @@ function render(changed) {
   rows.span.restore(values.rows);
   columns.span.restore(values.columns);
   if (any("centre", "contrast", "colours")) viewer.recolour(showColouring(values));
-  if (any("q")) {
-    searchBox.value = values.q;
-    loadMarks();
-  }
+  if (any("q")) search.render();
   if (any("branch", "column_branch", "q", "tree_order")) {
     const selection = {
       branch: restoreSelection(rows, values.branch),
@@ -120,7 +111,6 @@ function render(changed) {
 }
 
 const actions = {
-  forget: () => search(""),
   deselect: () => state.set({ branch: "", column_branch: "" }, { step: true }),
   parent: () => select(rows, rows.tree.name(rows.tree.parent[rows.selected])),
   zoom: () => {
@@ -131,16 +121,9 @@ const actions = {
 for (const button of $$("[data-action]")) {
   button.addEventListener("click", actions[button.dataset.action]);
 }
-$("#search").addEventListener("submit", (event) => {
-  event.preventDefault();
-  search(searchBox.value.trim());
-});
-searchBox.addEventListener("input", () => searchBox.value || search(""));
 $("#tree-order").addEventListener("input", ({ target }) =>
   state.set({ tree_order: target.checked ? "on" : "" }),
 );
-$("#viewer-help").textContent =
-  "Scroll to zoom, drag to move. Keys: arrows, Enter, Esc. Shift acts on the columns.";
 watchColouring((changes) => state.set(changes));
 
 state.start();

@@ -1,23 +1,24 @@
 // A space's territories: the map, and a card for each.
 
 import { geneLinks, picture } from "../embryo/cards.js";
-import { space, spacePath, thumbnail } from "../embryo/space.js";
+import { isSolid, space, spacePath, thumbnail } from "../embryo/space.js";
 import { EmbryoView } from "../embryo/view.js";
 import { AddressState } from "../lib/address.js";
 import { url } from "../lib/api.js";
-import { $, counted, el } from "../lib/dom.js";
+import { $, counted, el, showSliderValues } from "../lib/dom.js";
 import { followLevels, showLevels } from "../lib/levels.js";
 import { LazyList } from "../lib/list.js";
 
 const PICTURE = `pictures/${spacePath}/territories.png`;
 const form = $("#tools");
 const tools = form.elements;
+const figureWidth = $("[name=width]");
 const map = new EmbryoView($("#map"));
 const cards = new LazyList($("#territories"));
 const defaults = {
   count: tools.count.defaultValue,
   levels: "strong,moderate,weak",
-  width: tools.width.defaultValue,
+  width: figureWidth.defaultValue,
 };
 const state = new AddressState(defaults, render);
 
@@ -43,7 +44,7 @@ function card({ territory, voxels, markers, terms, colour }, cut) {
       { class: "caption" },
       swatch,
       el("strong", {}, `Territory ${territory}`),
-      el("span", { class: "muted" }, counted(voxels, "voxel")),
+      el("span", { class: "muted" }, counted(voxels, isSolid ? "voxel" : "pixel")),
     ),
     el("p", {}, ...(markers.length ? geneLinks(markers) : ["No gene marks it."])),
     terms.length > 0 &&
@@ -59,8 +60,9 @@ function card({ territory, voxels, markers, terms, colour }, cut) {
 
 function render(changed) {
   const { count, levels, width } = state.values;
-  tools.count.value = tools.count.nextSibling.value = count;
-  tools.width.value = width;
+  tools.count.value = count;
+  showSliderValues();
+  figureWidth.value = width;
   showLevels(form, levels);
   if (!changed.has("count") && !changed.has("levels")) return;
   const cut = { count, levels };
@@ -73,6 +75,6 @@ function render(changed) {
 
 followLevels(form, (levels) => state.set({ levels }));
 tools.count.addEventListener("input", () => state.set({ count: tools.count.value }));
-tools.width.addEventListener("change", () => state.set({ width: tools.width.value }));
+figureWidth.addEventListener("change", () => state.set({ width: figureWidth.value }));
 form.addEventListener("submit", (event) => event.preventDefault());
 state.start();

@@ -6,7 +6,7 @@ function standing({ state }, result) {
   if (state === "left out") return state;
   if (result?.problem) return "needs help";
   if (state === "accepted") return state;
-  return result?.doubts.length ? "check" : "";
+  return result?.doubts.length ? "in doubt" : "";
 }
 
 export class Queue {

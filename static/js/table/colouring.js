@@ -28,5 +28,7 @@ export function showColouring(given) {
     if (Number.parseFloat(fields[name].value) !== value) fields[name].value = value;
   }
   fields.colours.value = colours;
-  return { low: centre - contrast, high: centre + contrast, colours: table.palettes[colours] };
+  const [low, high] = [centre - contrast, centre + contrast];
+  const first = table.lowest >= centre ? centre : low; // the key leaves out a half that is not used
+  return { low, high, first, colours: table.palettes[colours] };
 }

@@ -1,19 +1,18 @@
-// The panel beside a table: what a search found, and the selection's profiles and rows.
+// The panel beside a table: the selection's profiles and rows.
 
 import { ProfileChart } from "../charts/profiles.js";
 import { json, oneAtATime } from "../lib/api.js";
 import { $, counted, el } from "../lib/dom.js";
 import { LazyList } from "../lib/list.js";
-import { notFound } from "../lib/suggest.js";
 import { api } from "./source.js";
 
 export class Inspector {
   #chart = new ProfileChart($("#profiles"));
   #list = new LazyList($("#members .row-list"));
 
-  /** `onRow(position)` hears a click on a listed row, `onRespell(term, name)` on a suggestion. */
-  constructor({ onRow, onRespell }) {
-    Object.assign(this, { onRow, onRespell });
+  /** `onRow(position)` hears a click on a listed row. */
+  constructor(onRow) {
+    this.onRow = onRow;
   }
 
   /** `selection` holds the API's `branch`, `column_branch` and `q`. */
@@ -46,14 +45,5 @@ export class Inspector {
       el("span", {}, id),
       el("span", { class: "muted" }, name),
     );
-  }
-
-  /** Say what a search found, and what it could not. */
-  showMatches(matches, rows, columns) {
-    const found = [rows && counted(rows, "row"), columns && counted(columns, "column")];
-    $("#found").hidden = !matches.length;
-    $("#found h2").textContent = `${found.filter(Boolean).join(" and ") || "Nothing"} found`;
-    const missed = matches.filter((match) => !match.rows.length && !match.columns.length);
-    $("#found .notes").replaceChildren(...missed.map((match) => notFound(match, this.onRespell)));
   }
 }

@@ -1,7 +1,7 @@
 // One axis of the viewer: its tree, labels, selection, clusters and search marks.
 // It is drawn as rows. For columns, the viewer swaps the canvas's axes first.
 
-import { themeColour } from "../lib/dom.js";
+import { ACCENT, font, INK, MARK, MUTED } from "../lib/canvas.js";
 import { Dendrogram } from "./dendrogram.js";
 import { Span } from "./span.js";
 
@@ -18,11 +18,8 @@ const CLUSTER_COLOURS = [
   "#7a5545",
 ];
 const SMALLEST_LABEL = 7; // pixels
-const [ACCENT, INK, MUTED, MARK] = ["accent", "ink", "muted", "mark"].map(themeColour);
-const FONT = getComputedStyle(document.documentElement).fontFamily;
 
 export const STRIP = 22; // the width of the strip of cluster numbers
-export const font = (size, style = "") => `${style} ${size}px ${FONT}`;
 export const clusterColour = (index) => CLUSTER_COLOURS[index % CLUSTER_COLOURS.length];
 
 export class Axis {
@@ -125,12 +122,9 @@ export class Axis {
     const size = roomy ? Math.min(span.scale + (swapped ? 0.5 : 1.5), 13) : swapped ? 10 : 12;
     if (!roomy && !marks.size && !swapped) {
       Object.assign(pen, { fillStyle: MUTED, font: font(12), textAlign: "left" });
-      pen.fillText(
-        "Zoom in for names",
-        this.labelsAt + 13,
-        span.offset + 9,
-        this.end - this.labelsAt - 16,
-      );
+      for (const [line, text] of ["Zoom in", "for names"].entries()) {
+        pen.fillText(text, this.labelsAt + 10, span.offset + 9 + 15 * line);
+      }
     }
     const shown =
       roomy || (swapped && !marks.size)
@@ -144,8 +138,8 @@ export class Axis {
         pen.fillRect(this.labelsAt + 2, middle - 1.5, 7, 3);
         marked = middle;
       }
-      if (roomy || middle >= freeFrom) this.#drawLabel(pen, position, middle, size, swapped);
-      else continue;
+      if (!roomy && middle < freeFrom) continue;
+      this.#drawLabel(pen, position, middle, size, swapped);
       freeFrom = middle + size;
     }
   }

@@ -1,6 +1,7 @@
 // Drawing a tree with its root at the left. A caller can swap the canvas's axes for columns.
 
-const INK = "#55626d";
+import { MUTED, ticks } from "../lib/canvas.js";
+
 const REACH = 4; // pixels by which a click may miss a join
 
 export class Dendrogram {
@@ -44,7 +45,7 @@ export class Dendrogram {
       pen.fillRect(x, y, width + weight, height + weight);
     };
 
-    const pending = [[tree.root, snap(this.rootAt - 6), INK]];
+    const pending = [[tree.root, snap(this.rootAt - 6), MUTED]];
     while (pending.length) {
       const [node, from, inherited] = pending.pop();
       if (tree.stop[node] < span.start || tree.start[node] > span.stop) continue;
@@ -67,10 +68,6 @@ export class Dendrogram {
 
   /** Round heights to mark on the scale, far enough apart to label. */
   ticks() {
-    const least = (this.tallest * 40) / Math.max(this.leavesAt - this.rootAt, 40);
-    const unit = 10 ** Math.floor(Math.log10(least));
-    const step = [1, 2, 5, 10].map((multiple) => multiple * unit).find((size) => size >= least);
-    const length = Math.floor((this.tallest * 1.02) / step) + 1;
-    return Array.from({ length }, (_, index) => +(index * step).toPrecision(3));
+    return ticks(0, this.tallest * 1.02, Math.max((this.leavesAt - this.rootAt) / 40, 1));
   }
 }

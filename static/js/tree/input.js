@@ -1,6 +1,7 @@
-// The viewer's pointer and keyboard.
+// The viewer's pointer, fingers and keyboard.
 
-import { $, clamp, counted } from "../lib/dom.js";
+import { $, counted } from "../lib/dom.js";
+import { keyAction } from "./keys.js";
 
 const DRAG = 4; // pixels that a click may wander
 
@@ -24,12 +25,13 @@ export function listen(viewer) {
   }
 
   canvas.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0) return;
+    press = null; // a second finger makes it a pinch
+    if (event.button !== 0 || !event.isPrimary) return;
     canvas.setPointerCapture(event.pointerId);
     press = { x: event.offsetX, y: event.offsetY, dragging: false, on: targetAt(viewer, event) };
   });
   canvas.addEventListener("pointermove", (event) => {
-    if (!press) return hover(targetAt(viewer, event), event);
+    if (!press) return hover(event.pointerType === "touch" ? null : targetAt(viewer, event), event);
     const [dx, dy] = [event.offsetX - press.x, event.offsetY - press.y];
     if (!press.dragging && Math.hypot(dx, dy) < DRAG) return;
     Object.assign(press, { x: event.offsetX, y: event.offsetY, dragging: true });
@@ -58,10 +60,13 @@ export function listen(viewer) {
     (event) => {
       event.preventDefault();
       hover(null);
-      zoomAt(viewer, event);
+      const pixels =
+        (event.deltaY || (event.shiftKey && event.deltaX)) * (event.deltaMode ? 30 : 1);
+      zoomAt(viewer, event, 2 ** (-pixels / (event.ctrlKey ? 80 : 250))); // a trackpad's pinch has ctrlKey
     },
     { passive: false },
   );
+  followPinches(canvas, (middle, factor) => zoomAt(viewer, middle, factor));
   canvas.addEventListener("keydown", (event) => {
     const action = !(event.ctrlKey || event.metaKey || event.altKey) && keyAction(viewer, event);
     if (!action) return;
@@ -79,10 +84,26 @@ function choose(viewer, { axis, node, position }, extending) {
   else viewer.onSelect(axis, extending ? tree.joining(stretch[0], stretch[1] - 1) : node);
 }
 
-function zoomAt(viewer, event) {
+/** `onPinch` hears the point between two fingers, and by what factor they have parted. */
+function followPinches(canvas, onPinch) {
+  let before = null;
+  const follow = (event) => {
+    const [a, b] = event.targetTouches;
+    const apart = b && Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+    if (apart && before) {
+      event.preventDefault();
+      const { left, top } = canvas.getBoundingClientRect();
+      const offsetX = (a.clientX + b.clientX) / 2 - left;
+      onPinch({ offsetX, offsetY: (a.clientY + b.clientY) / 2 - top }, apart / before);
+    }
+    before = apart;
+  };
+  for (const type of ["touchstart", "touchmove"])
+    canvas.addEventListener(type, follow, { passive: false });
+}
+
+function zoomAt(viewer, event, factor) {
   const [down, across] = [viewer.rows.span, viewer.columns.span];
-  const pixels = (event.deltaY || (event.shiftKey && event.deltaX)) * (event.deltaMode ? 30 : 1);
-  const factor = 2 ** (-pixels / (event.ctrlKey ? 80 : 250)); // a pinch comes with ctrlKey
   const [row, column] = [down.positionAt(event.offsetY), across.positionAt(event.offsetX)];
   if (viewer.symmetric) {
     down.zoom(factor, row);
@@ -126,58 +147,3 @@ function cellAt(viewer, row, column) {
 }
 
 const labelOf = (axis, position) => axis.label(position).join("  ").slice(0, 90);
-
-/** Keys act on the rows, or with Shift on the columns of a table. */
-function keyAction(viewer, { key, shiftKey }) {
-  const onColumns = shiftKey && !viewer.symmetric && /^(Arrow|Enter|Page|Escape)/.test(key);
-  const axis = onColumns ? viewer.columns : viewer.rows;
-  const { tree, span, selected } = axis;
-  const page = (direction) => {
-    for (const each of viewer.spansWith(axis)) each.pan(direction * each.pixels * 0.8);
-    viewer.moved();
-  };
-  const reveal = (first, stop) => {
-    if (stop > span.start && first < span.stop) return;
-    const start = (first + stop - span.length) / 2;
-    for (const each of viewer.spansWith(axis)) each.show(start, start + span.length);
-    viewer.moved();
-  };
-  const walk = (next) => {
-    const node = selected === null ? tree.root : next();
-    if (node < 0) return;
-    viewer.onSelect(axis, node);
-    reveal(tree.start[node], tree.stop[node]);
-  };
-  const step = (direction) => {
-    const [start, stop] = axis.stretch ?? [span.visible[0] + 1, span.visible[0]];
-    const position = clamp(direction < 0 ? start - 1 : stop, 0, span.count - 1);
-    viewer.onStretch?.(axis, [position, position + 1]);
-    reveal(position, position + 1);
-  };
-  const resize = (by) => {
-    const [start, stop] = axis.stretch ?? [span.visible[0], span.visible[0]];
-    viewer.onStretch?.(axis, [start, clamp(stop + by, start + 1, span.count)]);
-  };
-  return {
-    "+": () => viewer.zoom(2),
-    "=": () => viewer.zoom(2),
-    "-": () => viewer.zoom(0.5),
-    0: () => viewer.zoom(0),
-    PageUp: () => page(1),
-    PageDown: () => page(-1),
-    ArrowUp: () => step(-1),
-    ArrowDown: () => step(1),
-    ArrowLeft: () => resize(1),
-    ArrowRight: () => resize(-1),
-    Enter: () => viewer.frame(...(axis.stretch ?? [0, span.count]), axis),
-    Escape: () => viewer.onStretch?.(axis, null),
-    ...(tree && {
-      ArrowLeft: () => walk(() => tree.parent[selected]),
-      ArrowRight: () => walk(() => tree.upper[selected]),
-      ArrowUp: () => walk(() => tree.beside(selected, -1)),
-      ArrowDown: () => walk(() => tree.beside(selected, 1)),
-      Enter: () => viewer.frameNode(selected ?? tree.root, axis),
-      Escape: () => viewer.onSelect(axis, null),
-    }),
-  }[key];
-}

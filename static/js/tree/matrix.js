@@ -1,11 +1,10 @@
 // A matrix drawn from two windows: a sample of the whole, and what is in view at finer detail.
 
 import { oneAtATime, request, url } from "../lib/api.js";
-import { clamp, el } from "../lib/dom.js";
+import { ColourScale } from "../lib/colours.js";
+import { el } from "../lib/dom.js";
 
 const MOST_CELLS = 300_000;
-const MISSING = [160, 160, 160];
-const STEPS = 256;
 
 export class MatrixLayer {
   #address;
@@ -14,22 +13,14 @@ export class MatrixLayer {
   #detail = null;
   #timer;
 
-  /** `address` answers windows of float32. `scale` is `{ low, high, colours }`. */
+  /** `address` answers windows of float32. `scale` describes a `ColourScale`. */
   constructor(address, scale, onLoad) {
     [this.#address, this.#onLoad] = [address, onLoad];
     this.recolour(scale);
   }
 
   recolour(scale) {
-    this.scale = scale;
-    this.ramp = el("canvas", { width: STEPS, height: 1 });
-    const pen = this.ramp.getContext("2d");
-    pen.fillStyle = pen.createLinearGradient(0, 0, STEPS, 0);
-    scale.colours.forEach((colour, index) => {
-      pen.fillStyle.addColorStop(index / (scale.colours.length - 1), colour);
-    });
-    pen.fillRect(0, 0, STEPS, 1);
-    this.lookup = new Uint32Array(pen.getImageData(0, 0, STEPS, 1).data.buffer);
+    this.scale = new ColourScale(scale);
     for (const part of [this.#overview, this.#detail]) if (part) this.#paint(part);
   }
 
@@ -69,16 +60,7 @@ export class MatrixLayer {
   });
 
   #paint(part) {
-    const { low, high } = this.scale;
-    const picture = new ImageData(part.columns.size, part.rows.size);
-    const pixels = new Uint32Array(picture.data.buffer);
-    const [missing] = new Uint32Array(Uint8Array.of(...MISSING, 255).buffer);
-    for (let index = 0; index < pixels.length; index++) {
-      const step = Math.floor(((part.values[index] - low) / (high - low)) * STEPS);
-      pixels[index] = Number.isNaN(step) ? missing : this.lookup[clamp(step, 0, STEPS - 1)];
-    }
-    part.image = el("canvas", { width: picture.width, height: picture.height });
-    part.image.getContext("2d").putImageData(picture, 0, 0);
+    part.image = this.scale.paint(el("canvas"), part.values, part.columns.size);
   }
 }
 

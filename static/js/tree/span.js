@@ -41,6 +41,10 @@ export class Span {
     return this.start + this.length;
   }
 
+  get isWhole() {
+    return this.length === this.count;
+  }
+
   /** Pixels per position. */
   get scale() {
     return this.pixels / this.length;
@@ -58,9 +62,7 @@ export class Span {
 
   /** For the address: `12.5:80`, or nothing for the whole axis. */
   toString() {
-    return this.length === this.count
-      ? ""
-      : [this.start, this.stop].map((at) => +at.toFixed(1)).join(":");
+    return this.isWhole ? "" : [this.start, this.stop].map((at) => +at.toFixed(1)).join(":");
   }
 
   restore(text) {

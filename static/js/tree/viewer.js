@@ -1,13 +1,13 @@
 // The one tree viewer, for assays, genes and arrays: a row tree, a matrix, and a column tree.
 
-import { $, $$, clamp, el, themeColour } from "../lib/dom.js";
-import { Axis, font, STRIP } from "./axis.js";
+import { ACCENT, font, freshPen, MUTED } from "../lib/canvas.js";
+import { $, $$, clamp, el } from "../lib/dom.js";
+import { Axis, STRIP } from "./axis.js";
 import { listen } from "./input.js";
 import { MatrixLayer } from "./matrix.js";
 
 const MARGIN = 20;
 const LARGEST_CELL = 56; // pixels, for a table of few rows or columns
-const [ACCENT, MUTED] = ["accent", "muted"].map(themeColour);
 
 export class TreeViewer {
   showsMatrix = true;
@@ -51,12 +51,9 @@ export class TreeViewer {
   /** Change the matrix's colours to `{ low, high, colours }`. */
   recolour(scale) {
     this.matrix.recolour(scale);
-    const ends = [scale.low, scale.high].map((value) => el("span", {}, +value.toPrecision(4)));
     $("[data-matrix-key]", this.element).replaceChildren(
       this.matrixName,
-      ends[0],
-      this.matrix.ramp,
-      ends[1],
+      ...this.matrix.scale.key(),
     );
     this.redraw();
   }
@@ -121,12 +118,9 @@ export class TreeViewer {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
     if (!width || !height) return;
     this.#layOut(width, height);
-    const size = [width, height].map((length) => Math.round(length * devicePixelRatio));
-    if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
-    const pen = canvas.getContext("2d");
-    pen.reset();
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.textBaseline = "middle";
+    const pen = freshPen(canvas);
+    // With every row in view there is nothing to drag, so a finger scrolls the page.
+    canvas.style.touchAction = rows.span.isWhole ? "pan-y" : "none";
 
     const within = (box, draw) => {
       pen.save();

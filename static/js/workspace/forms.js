@@ -42,7 +42,7 @@ async function send(form, submitter) {
   if (hasFiles) form.append(bar);
   form.setAttribute("aria-busy", true);
   const request = await post(
-    submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href,
+    form.getAttribute("action"),
     hasFiles ? fields : new URLSearchParams(fields),
     ({ loaded, total }) => {
       if (loaded < total) bar.value = loaded / total;
@@ -65,14 +65,3 @@ addEventListener("submit", (event) => {
 });
 
 $$(".drop").forEach(addDropping);
-
-for (const time of $$("time[datetime]")) {
-  const style = {
-    weekday: "long",
-    day: "numeric",
-    month: "long",
-    hour: "2-digit",
-    minute: "2-digit",
-  };
-  time.textContent = new Date(time.dateTime).toLocaleString("en-GB", style);
-}

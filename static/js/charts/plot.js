@@ -1,12 +1,8 @@
 // A canvas with two numbered axes, redrawn as its width changes.
 
-import { ticks } from "../charts/profiles.js";
-import { el, themeColour } from "../lib/dom.js";
+import { font, freshPen, INK, LINE, MUTED, ticks } from "../lib/canvas.js";
+import { el } from "../lib/dom.js";
 
-export const [ACCENT, INK, MARK, MUTED, LINE] = ["accent", "ink", "mark", "muted", "line"].map(
-  themeColour,
-);
-const FONT = `12px ${getComputedStyle(document.documentElement).fontFamily}`;
 const [TOP, RIGHT, FOOT] = [8, 12, 42];
 
 export class Plot {
@@ -35,10 +31,7 @@ export class Plot {
     const { canvas } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
     if (!this.#axes || !width) return;
-    [canvas.width, canvas.height] = [width, height].map((side) => side * devicePixelRatio);
-    const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(pen, { font: FONT, textBaseline: "middle", lineJoin: "round" });
+    const pen = Object.assign(freshPen(canvas), { font: font(12) });
 
     const [across, up] = this.#axes;
     const [xTicks, yTicks] = this.#axes.map(({ low, high }) => ticks(low, high));

@@ -17,14 +17,20 @@ function coveredRow(term) {
   return termRow(term, figure, ...(term.best ? [" · best in ", best] : []));
 }
 
-for (const list of $$("[data-group]")) {
+for (const group of $$("[data-group]")) {
+  const [list, search] = [new LazyList(group), $("#query [name=q]")];
   const onTotal = (total) => {
-    $("[data-count]", list.parentElement).textContent = total.toLocaleString("en");
+    $("[data-count]", group.parentElement).textContent = total.toLocaleString("en");
   };
-  new LazyList(list).show(list.dataset.group, coveredRow, { limit: 100, empty: "None.", onTotal });
+  const show = () => {
+    const address = url(group.dataset.group, { q: search.value });
+    list.show(address, coveredRow, { limit: 100, empty: "None.", onTotal });
+  };
+  search.addEventListener("input", show);
+  show();
 }
 for (const list of $$("[data-tests]")) {
   const row = (term) => termRow(term, `q ${term.q.toExponential(1)}`);
   new LazyList(list).show(list.dataset.tests, row, { limit: 100, empty: "None." });
 }
-$("#query")?.addEventListener("change", ({ currentTarget }) => currentTarget.requestSubmit());
+$("#query select")?.addEventListener("change", ({ target }) => target.form.requestSubmit());
