@@ -58,12 +58,13 @@ class Space(ABC):
         return groups
 
     def _products(self, centres: Floats, finish: Callable[[Floats, slice], object]) -> Floats:
-        """Each centre times each point, on all cores. `finish` alters each band in place."""
+        """Each centre times each point, on all cores. `finish` alters a band of them in place."""
         products = np.empty((len(centres), len(self)))
         bands = blocks(len(self), max(_BAND_CELLS // self._points.shape[1], 1))
 
         def multiply(band: slice) -> None:
-            finish(np.matmul(centres, self._points[band].T, out=products[:, band]), band)
+            np.matmul(centres, self._points[band].T, out=products[:, band])
+            finish(products, band)
 
         if len(bands) == 1:
             multiply(bands[0])
@@ -88,14 +89,11 @@ class Euclidean(Space):
 
     def _squares(self, centres: Floats, weighted: Floats, lengths: Floats) -> Floats:
         """(x − c)ᵀP(x − c), given Pc for each centre and xᵀPx for each point."""
-        centre_lengths = np.vecdot(centres, weighted)[:, None]
-
-        def add_lengths(costs: Floats, band: slice) -> None:
-            costs += lengths[band]
-            costs += centre_lengths
-            np.abs(costs, out=costs)  # rounding can take a zero below 0
-
-        return self._products(-2 * weighted, add_lengths)
+        centre_lengths = np.vecdot(centres, weighted)
+        return self._products(
+            -2 * weighted,
+            lambda costs, band: _add_lengths(costs, band.start, lengths[band], centre_lengths),
+        )
 
     def _means(self, groups: Indices, count: int, before: Partition | None) -> Floats:
         """After the first round few points move, so the last sums are only corrected."""
@@ -191,7 +189,8 @@ class Correlation(Space):
 
     def _costs(self, centres: Floats) -> Floats:
         return self._products(
-            centres / (centres.shape[1] - 1), lambda r, _: np.abs(1 - r * r, out=r)
+            centres / (centres.shape[1] - 1),
+            lambda r, band: np.abs(1 - r[:, band] ** 2, out=r[:, band]),
         )
 
 
@@ -216,6 +215,15 @@ def _main_axis(rows: Floats) -> Floats:
         axis = np.linalg.eigh(rows.T @ rows)[1][:, -1]
     agreement = np.sign(rows @ axis)
     return np.asarray(axis / axis.std(ddof=1) * np.sign(agreement.sum() + agreement[0] / 2))
+
+
+@kernel
+def _add_lengths(costs: Floats, first: int, lengths: Floats, centre_lengths: Floats) -> None:
+    """Turn −2x·c into |x − c|², from the point `first` on. Rounding can take a zero below 0."""
+    for centre in range(len(costs)):
+        row, length = costs[centre, first:], centre_lengths[centre]
+        for point in range(len(lengths)):
+            row[point] = abs(row[point] + lengths[point] + length)
 
 
 @kernel

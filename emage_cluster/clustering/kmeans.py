@@ -128,9 +128,8 @@ def settle(geometry: Geometry, groups: Indices, rounds: int = _MOST_ROUNDS) -> P
     clusters, seen = int(groups.max()) + 1, {_digest(groups)}
     partition = geometry.place(groups, clusters, None)
     while True:
-        least = partition.costs.min(axis=0)
-        groups, movers = partition.groups.copy(), np.flatnonzero(least < partition.own_costs)
-        groups[movers] = partition.costs[:, movers].argmin(axis=0)
+        groups, least = partition.groups.copy(), np.empty(len(groups))
+        _choose_cheapest(partition.costs, groups, least)
         _fill_empty_groups(groups, least, clusters)
         if (digest := _digest(groups)) in seen:
             return partition
@@ -138,6 +137,17 @@ def settle(geometry: Geometry, groups: Indices, rounds: int = _MOST_ROUNDS) -> P
             return replace(partition, settled=False)
         seen.add(digest)
         partition = geometry.place(groups, clusters, partition)
+
+
+@kernel
+def _choose_cheapest(costs: Floats, groups: Indices, least: Floats) -> None:
+    """Move each item to the first of its cheapest groups, unless its own is among them."""
+    for item in range(len(groups)):
+        least[item] = costs[groups[item], item]
+    for group in range(len(costs)):
+        for item in range(len(groups)):
+            if costs[group, item] < least[item]:
+                least[item], groups[item] = costs[group, item], group
 
 
 def _digest(groups: Indices) -> bytes:
