@@ -8,6 +8,7 @@ import click
 from emage_cluster.cli.cluster3_flags import adjustment_options, column_options, tree_options
 from emage_cluster.cli.terminal import note, progress_bar
 from emage_cluster.core.cluster3_options import Cluster3Options
+from emage_cluster.core.errors import listing
 from emage_cluster.core.release import RELEASE
 
 
@@ -50,7 +51,7 @@ def cluster3(
     from emage_cluster.workflows.tables.cluster3 import run_cluster3
 
     with progress_bar() as progress:
-        run_cluster3(
+        paths = run_cluster3(
             source,
             options,
             job,
@@ -59,3 +60,4 @@ def cluster3(
             progress=progress,
             note=note,
         )
+    note(f"Wrote {listing(paths)}.")

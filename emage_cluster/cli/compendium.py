@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from emage_cluster.cli.compendium_quality import coverage, evaluate, out_option, tags_option
+from emage_cluster.cli.compendium_quality import coverage, evaluate, out_option, save, tags_option
 from emage_cluster.cli.genes import sets_option
 from emage_cluster.cli.parameters import (
     INPUT_FILE,
@@ -174,9 +174,9 @@ def search(
             note(place + remark)
         rows += [{"query": number} | row for row in _listed(found, show)]
         if out:
-            from emage_cluster.workflows.compendium.files import search_files, write_files
+            from emage_cluster.workflows.compendium.files import search_files
 
-            write_files(search_files(found), out / f"query_{number}" if queries else out)
+            save(search_files(found), out / f"query_{number}" if queries else out)
     if not searched:
         raise UserError("found no gene to search by in any query", where=queries)
     show_rows(("query", *LISTS[show]), rows, as_json)

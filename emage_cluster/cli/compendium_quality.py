@@ -9,7 +9,8 @@ from emage_cluster.cli.genes import sets_option
 from emage_cluster.cli.parameters import OUTPUT_FOLDER, Command, Numbers, with_database
 from emage_cluster.cli.terminal import json_option, note, progress_bar, show_rows
 from emage_cluster.core.compendium_options import METHODS, EvaluationOptions, TermOptions
-from emage_cluster.core.errors import counted
+from emage_cluster.core.errors import counted, listing
+from emage_cluster.formats.output import Files, write_files
 
 if TYPE_CHECKING:
     from emage_cluster.store.database import Database
@@ -18,6 +19,12 @@ tags_option = click.option(
     "--tag", "tags", multiple=True, help="Use only datasets with this tag. Repeat it for more."
 )
 out_option = click.option("--out", type=OUTPUT_FOLDER, help="Write every table and figure here.")
+
+
+def save(files: Files, folder: Path) -> None:
+    """Write a result's files, and say so."""
+    write_files(files, folder)
+    note(f"Wrote {listing(files)} in {folder}.")
 
 
 def _term_options(command: Command) -> Command:
@@ -52,14 +59,14 @@ def coverage(
     --out adds the dataset × term matrix of each test as a table, a picture and a CDT set.
     """
     from emage_cluster.workflows.compendium import coverage as workflow
-    from emage_cluster.workflows.compendium.files import coverage_files, write_files
+    from emage_cluster.workflows.compendium.files import coverage_files
 
     with progress_bar() as progress:
         result = workflow.functional_coverage(db, TermOptions(**choices), dataset, progress)
     terms, datasets = counted(len(result.terms), "term"), counted(len(result.datasets), "dataset")
     note(f"Tested {terms} of {result.collection} in {datasets}.")
     if out:
-        write_files(coverage_files(result), out)
+        save(coverage_files(result), out)
     if dataset:
         show_rows(workflow.CELL_COLUMNS, [result.cell(each) for each in result.cells()], as_json)
     else:
@@ -89,7 +96,7 @@ def evaluate(db: "Database", out: Path | None, as_json: bool, **choices: Any) ->
     --out adds each term's average precision, and the precision-recall curves.
     """
     from emage_cluster.workflows.compendium.evaluation import SUMMARY_COLUMNS, evaluate_search
-    from emage_cluster.workflows.compendium.files import evaluation_files, write_files
+    from emage_cluster.workflows.compendium.files import evaluation_files
 
     own = {name: choices.pop(name) for name in ("methods", "sizes", "queries", "terms")}
     with progress_bar() as progress:
@@ -98,5 +105,5 @@ def evaluate(db: "Database", out: Path | None, as_json: bool, **choices: Any) ->
         f"Used {len(result.terms):,} of {counted(result.eligible, 'term')} in {result.collection}."
     )
     if out:
-        write_files(evaluation_files(result), out)
+        save(evaluation_files(result), out)
     show_rows(SUMMARY_COLUMNS, result.summary(), as_json)

@@ -10,11 +10,12 @@ import click
 
 from emage_cluster.cli.parameters import INPUT_FILE, OUTPUT_FOLDER, Command, choice_option
 from emage_cluster.cli.terminal import note
+from emage_cluster.core.errors import listing
 from emage_cluster.core.microarray_options import CASES, FILLS, STEPS, Preparation
 
 if TYPE_CHECKING:
     from emage_cluster.core.table import Table
-    from emage_cluster.workflows.microarrays.figures import Result
+    from emage_cluster.workflows.microarrays.records import Result
 
 Finish = Callable[["Result"], None]
 
@@ -49,7 +50,8 @@ def with_finish(command: Command) -> Command:
             if out:
                 from emage_cluster.workflows.microarrays.figures import save_result
 
-                save_result(result, out, figure_type, colours)
+                paths = save_result(result, out, figure_type, colours)
+                note(f"Wrote {listing(path.name for path in paths)} in {out}.")
 
         command(finish=finish, **others)
 

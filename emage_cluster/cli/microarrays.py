@@ -125,7 +125,7 @@ def pca(
     if as_json:
         show_rows(["id", *result.names], result.rows(), as_json)
     else:
-        _show(result.files()["scores.tsv"])
+        _show(result.files()["scores.tsv"]())
 
 
 def _show(chunks: Chunks) -> None:

@@ -1,7 +1,7 @@
 """A visitor's work on the compendium: adding and removing datasets, and evaluating searches."""
 
 from emage_cluster.core.compendium_options import DatasetOptions, EvaluationOptions, TermOptions
-from emage_cluster.core.errors import UserError, counted
+from emage_cluster.formats.output import write_files
 from emage_cluster.jobs.job import Facts, Job
 
 DATASETS, EVALUATION = "datasets", "evaluation"
@@ -11,14 +11,11 @@ def add_upload(job: Job, upload: int, annotations: int | None, options: DatasetO
     """Store each table of an upload. The uploads are not kept, as the database has the values."""
     from emage_cluster.workflows.compendium.adding import add_datasets
 
-    entries = [
-        job.workspace.entry(number) for number in (upload, annotations) if number is not None
-    ]
-    tables, *others = [[entry.file(name) for name in entry.names()] for entry in entries]
-    if others and len(others[0]) != 1:
-        raise UserError(f"found {counted(len(others[0]), 'table')} of annotations; expected one")
-    added = add_datasets(job.db, tables, options, others[0][0] if others else None, job.progress)
-    for entry in entries:
+    tables = job.workspace.entry(upload)
+    notes = None if annotations is None else job.workspace.entry(annotations)
+    paths = [tables.file(name) for name in tables.names()]
+    added = add_datasets(job.db, paths, options, notes.only_file() if notes else None, job.progress)
+    for entry in filter(None, [tables, notes]):
         job.supersede(entry)
     return {"names": [facts.name for facts, _ in added]}
 
@@ -34,7 +31,7 @@ def remove_dataset(job: Job, name: str) -> Facts:
 def evaluate(job: Job, terms: TermOptions, options: EvaluationOptions) -> Facts:
     """Compare the search methods, and keep the tables and curves."""
     from emage_cluster.workflows.compendium.evaluation import evaluate_search
-    from emage_cluster.workflows.compendium.files import evaluation_files, write_files
+    from emage_cluster.workflows.compendium.files import evaluation_files
 
     result = evaluate_search(job.db, terms, options, job.progress)
     write_files(evaluation_files(result), job.folder)

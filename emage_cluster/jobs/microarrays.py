@@ -1,13 +1,14 @@
-"""The microarray analyses as jobs. Each leaves its text, its figures and a view for its page."""
+"""The microarray analyses as jobs. Each leaves its text, and a view for its page and figures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from emage_cluster.core.errors import UserError, counted, listing
 from emage_cluster.core.microarray_options import (
+    CaseOptions,
     ClassifyOptions,
     CompareOptions,
     KMeansOptions,
@@ -15,14 +16,15 @@ from emage_cluster.core.microarray_options import (
     Preparation,
 )
 from emage_cluster.core.table import Table
-from emage_cluster.formats.output import write_whole
+from emage_cluster.formats.output import Files, write_whole
+from emage_cluster.jobs.entries import Entry, file_chunks
 from emage_cluster.jobs.job import Facts, Job
 from emage_cluster.jobs.tables import load_table, table_entry
 from emage_cluster.workflows.microarrays.cases import Cases, pool_cases
 from emage_cluster.workflows.microarrays.preparation import transform_table
 
 if TYPE_CHECKING:
-    from emage_cluster.workflows.microarrays.figures import Result
+    from emage_cluster.workflows.microarrays.records import Result
 
 CLASSES = "classes"
 VIEW = "view.json"
@@ -44,57 +46,50 @@ class Inputs:
 
 def run_analysis(job: Job, inputs: Inputs, options: Preparation, colours: str, again: str) -> Facts:
     """Run the analysis that the options are for. `again` is the query that refills its form."""
-    from emage_cluster.jobs import microarray_records as records
+    from emage_cluster.formats.number_tables import table_chunks
+    from emage_cluster.workflows.microarrays.records import result_record, table_record
+
+    if isinstance(options, CaseOptions):
+        result = _analysed(job, inputs, options)
+        from emage_cluster.workflows.microarrays.figures import save_result
+
+        save_result(result, job.folder, colours=colours)
+        notes, view = result.notes, result_record(result)
+    else:
+        prepared = transform_table(_table(job, inputs.table), options, job.progress)
+        write_whole(job.folder / "transformed.tsv", table_chunks(prepared.table))
+        notes, view = prepared.notes, table_record(prepared.table)
+    for note in notes:
+        job.note(note)
+    write_whole(job.folder / VIEW, [msgspec.json.encode(view)])
+    return {**view["facts"], "colours": colours, "again": again}
+
+
+def result_files(entry: Entry) -> Files:
+    """A finished analysis's text, and its figures, which are drawn only when they are asked for."""
+    from emage_cluster.workflows.microarrays.figures import figure_files
+
+    view = msgspec.json.decode(entry.file(VIEW).read_bytes())
+    texts = {name: partial(file_chunks, entry.file(name)) for name in entry.names() if name != VIEW}
+    return {**texts, **figure_files(view, "svg", entry.facts["colours"])}
+
+
+def _analysed(job: Job, inputs: Inputs, options: CaseOptions) -> "Result":
     from emage_cluster.workflows.microarrays.classification import classify
     from emage_cluster.workflows.microarrays.comparison import compare_methods
     from emage_cluster.workflows.microarrays.components import pca_table
     from emage_cluster.workflows.microarrays.partition import kmeans_table
 
-    if isinstance(options, ClassifyOptions):
-        found = classify(
-            _cases(job, inputs, options.on),
-            options,
-            next(iter(inputs.names), None),
-            cross_validated=inputs.cross_validated,
-            progress=job.progress,
-        )
-        view = _saved(job, found, colours, records.classification_record(found))
-    elif isinstance(options, CompareOptions):
-        study = compare_methods(
-            _cases(job, inputs, options.on), options, inputs.names, job.progress
-        )
-        view = _saved(job, study, colours, records.comparison_record(study))
-    elif isinstance(options, KMeansOptions):
-        clusters = kmeans_table(_table(job, inputs.table), options, job.progress)
-        view = _saved(job, clusters, colours, records.kmeans_record(clusters))
-    elif isinstance(options, PcaOptions):
-        components = pca_table(_table(job, inputs.table), options, job.progress)
-        view = _saved(job, components, colours, records.pca_record(components))
-    else:
-        view = records.table_record(_transformed(job, _table(job, inputs.table), options))
-    facts = view.pop("facts")
-    write_whole(job.folder / VIEW, [msgspec.json.encode(view)])
-    return {**facts, "colours": colours, "again": again}
-
-
-def _saved(job: Job, result: "Result", colours: str, view: dict[str, Any]) -> dict[str, Any]:
-    from emage_cluster.workflows.microarrays.figures import save_result
-
-    job.progress("Drawing the figures", 0, 1)
-    save_result(result, job.folder, colours=colours)
-    for note in result.notes:
-        job.note(note)
-    return view
-
-
-def _transformed(job: Job, table: Table, preparation: Preparation) -> Table:
-    from emage_cluster.formats.number_tables import table_chunks
-
-    prepared = transform_table(table, preparation, job.progress)
-    write_whole(job.folder / "transformed.tsv", table_chunks(prepared.table))
-    for note in prepared.notes:
-        job.note(note)
-    return prepared.table
+    if isinstance(options, KMeansOptions):
+        return kmeans_table(_table(job, inputs.table), options, job.progress)
+    if isinstance(options, PcaOptions):
+        return pca_table(_table(job, inputs.table), options, job.progress)
+    cases = _cases(job, inputs, options.on)
+    if isinstance(options, CompareOptions):
+        return compare_methods(cases, options, inputs.names, job.progress)
+    assert isinstance(options, ClassifyOptions)
+    name, is_validated = next(iter(inputs.names), None), inputs.cross_validated
+    return classify(cases, options, name, cross_validated=is_validated, progress=job.progress)
 
 
 def _table(job: Job, number: int | None) -> Table:
@@ -114,8 +109,5 @@ def _cases(job: Job, inputs: Inputs, on: str) -> Cases:
         return cases if (added := test()) is None else cases.with_test(added)
     classes = None
     if inputs.classes is not None:
-        entry = job.workspace.entry(inputs.classes, CLASSES)
-        if len(names := entry.names()) != 1:
-            raise UserError(f"found {counted(len(names), 'file')} ({listing(names)}); expected one")
-        classes = entry.file(names[0])
+        classes = job.workspace.entry(inputs.classes, CLASSES).only_file()
     return label_cases(_table(job, inputs.table), on, classes, inputs.class_column, test())

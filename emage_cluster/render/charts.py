@@ -1,4 +1,4 @@
-"""The charts of the microarray analyses: curves, profiles, savings and principal components."""
+"""The charts of the microarray analyses and of the compendium."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,6 +15,13 @@ from emage_cluster.core.arrays import Floats
 _WIDTH = 7.0  # inches
 _LINE, _FAINT = "#1f4f96", "#999999"
 _MOST_NAMED_POINTS = 80
+_MOST_NAMED_FEATURES = 40
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#009e73", "#d55e00", "#000000", "#0072b2", "#56b4e9", "#cc79a7", "#e69f00")
+_BARS = "#5aa59c"
+
+Panels = Mapping[str, Mapping[str, Sequence[float]]]
+"""By each panel's title, its curves by name."""
 
 
 def curves_figure(curves: Curves) -> Figure:
@@ -42,11 +49,12 @@ def profiles_figure(records: Mapping[str, Mapping[str, Any]], features: str) -> 
         axes.add_collection(LineCollection(segments, colors=_FAINT, linewidths=0.3, alpha=0.4))
         axes.fill_between(places, mean - sd, mean + sd, color=_LINE, alpha=0.3, lw=0, zorder=3)
         axes.plot(places, mean, color=_LINE, zorder=4)
-        starts = [series["start"] for series in record["series"]]
-        for start in starts:
-            axes.axvline(start, color="black", linewidth=0.4)
-        names = [series["name"] for series in record["series"]]
-        axes.set_xticks(starts, names, rotation=90, parse_math=False)
+        for series in record["series"]:
+            axes.axvline(series["start"], color="black", linewidth=0.4)
+        ticks = {series["start"]: series["name"] for series in record["series"]}
+        if not ticks and len(places) <= _MOST_NAMED_FEATURES and axes is panels[-1]:
+            ticks = {place: name[:20] for place, name in enumerate(record["columns"])}
+        axes.set_xticks(list(ticks), ticks.values(), rotation=90, parse_math=False)
         axes.margins(x=0.005)
         if axes is not panels[0]:
             axes.sharey(panels[0])
@@ -86,6 +94,37 @@ def scatter_figure(points: Floats, names: Sequence[str], titles: Sequence[str]) 
     for name, point in zip(names, points, strict=True) if few else []:
         axes.annotate(name, point, (3, 3), textcoords="offset points", size=6, parse_math=False)
     _label(axes, "", *titles)
+    return figure
+
+
+def fisher_figure(r_edges: Floats, z_edges: Floats, rows: Mapping[str, Sequence[Floats]]) -> Figure:
+    """For each row's name, the density of r beside that of z, with the normal curve over z."""
+    figure = Figure((_WIDTH, 2.1 * len(rows)), layout="constrained")
+    grid = figure.subplots(len(rows), 2, squeeze=False)
+    for (name, (r, z)), (before, after) in zip(rows.items(), grid, strict=True):
+        before.stairs(r, r_edges, fill=True, color=_BARS)
+        after.stairs(z, z_edges, fill=True, color=_BARS)
+        along = np.linspace(z_edges[0], z_edges[-1], 200)
+        after.plot(along, np.exp(-(along**2) / 2) / np.sqrt(2 * np.pi), color="#222222", lw=0.9)
+        _label(before, f"{name}: before the transform", "Correlation", "Density")
+        _label(after, f"{name}: after it, with the normal curve", "Standardised Fisher z", "")
+    return figure
+
+
+def precision_figure(recalls: Floats, rows: Sequence[Panels]) -> Figure:
+    """Rows of panels, all with the same curves."""
+    width = len(rows[0])
+    figure = Figure((max(2.6 * width, _WIDTH), 2.5 * len(rows) + 0.7), layout="constrained")
+    grid = figure.subplots(len(rows), width, squeeze=False, sharex=True, sharey=True)
+    for panels, row in zip(rows, grid, strict=True):
+        for (title, curves), axes in zip(panels.items(), row, strict=True):
+            for (name, precisions), colour in zip(curves.items(), _COLOURS, strict=False):
+                axes.plot(recalls, precisions, color=colour, lw=1.1, label=name)
+            _label(axes, title, "Recall", "Precision")
+            axes.label_outer()
+    grid[0, 0].set(xlim=(0, 1), ylim=(0, None))
+    handles, names = grid[0, 0].get_legend_handles_labels()
+    figure.legend(handles, names, loc="outside lower center", ncols=3, fontsize=8, frameon=False)
     return figure
 
 

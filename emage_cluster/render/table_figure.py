@@ -1,6 +1,7 @@
 """A clustered table for a paper: a heat map with its trees and labels."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,21 +26,31 @@ def heat_map_figure(
     values: Floats,
     row_labels: Sequence[str],
     column_labels: Sequence[str],
-    row_tree: Tree | None,
-    column_tree: Tree | None,
     scale: Scale,
+    row_tree: Tree | None = None,
+    column_tree: Tree | None = None,
+    *,
+    title: str = "",
+    column_groups: Sequence[str] = (),
 ) -> Figure:
     """Draw values of shape (rows, columns). They and the labels are in display order.
 
     An axis of over 200 items has a count in place of labels. One of over 2,000 is averaged in
-    blocks.
+    blocks. `column_groups` has a name for each column: lines part the runs of equal names, which
+    label the columns if these are too many.
     """
     height, row_size, row_labels = _fit(row_labels, usual=8)
     width, column_size, column_labels = _fit(column_labels, usual=5)
+    runs = [(name, len(list(run))) for name, run in groupby(column_groups)]
+    edges = np.cumsum([0, *(length for _, length in runs)])
+    places: Floats = np.arange(len(column_labels), dtype=np.float64) + 0.5
+    if runs and not column_labels:
+        column_labels, places = [_shortened(name) for name, _ in runs], (edges[:-1] + edges[1:]) / 2
+        column_size = 7
     left = _MARGIN + (1.1 if row_tree else 0.1)
     bottom = 0.65 + _longest(column_labels, column_size)
     across = left + max(width + _longest(row_labels, row_size), 1.7) + _MARGIN
-    up = bottom + height + (0.7 if column_tree else 0) + _MARGIN
+    up = bottom + height + (0.7 if column_tree else 0) + (0.2 if title else 0) + _MARGIN
     figure = Figure((across, up))
 
     def axes_at(x: float, y: float, wide: float, high: float) -> Axes:
@@ -56,7 +67,11 @@ def heat_map_figure(
         interpolation="none",
         extent=(0, values.shape[1], len(values), 0),
     )
-    _label(heat, values.shape, (row_labels, row_size), (column_labels, column_size))
+    _label(heat, values.shape, (row_labels, row_size), (column_labels, column_size), places)
+    for edge in edges[1:-1]:
+        heat.axvline(edge, color=_INK, linewidth=0.5)
+    if title:
+        figure.text(left / across, 1 - _MARGIN / up, title, size=9, va="top", parse_math=False)
     if row_tree:
         _draw_tree(axes_at(_MARGIN, bottom, 1.1 - _GAP, height), row_tree, upright=False)
     if column_tree:
@@ -79,10 +94,11 @@ def _fit(labels: Sequence[str], usual: float) -> tuple[float, float, list[str]]:
     if len(labels) > _MOST_LABELS:
         return usual, 8, []
     cell = min(max(usual / len(labels), 0.075), 0.2)
-    shortened = [
-        text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…" for text in labels
-    ]
-    return cell * len(labels), min(cell * 66, 8), shortened
+    return cell * len(labels), min(cell * 66, 8), list(map(_shortened, labels))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
 
 
 def _longest(labels: Sequence[str], size: float) -> float:
@@ -108,6 +124,7 @@ def _label(
     shape: tuple[int, ...],
     rows: tuple[Sequence[str], float],
     columns: tuple[Sequence[str], float],
+    places: Floats,
 ) -> None:
     def write(text: str, at: tuple[float, float], size: float, below: bool, turned: bool) -> None:
         axes.annotate(
@@ -120,8 +137,8 @@ def _label(
     height, width = shape
     for row, text in enumerate(rows[0]):
         write(text, (width, row + 0.5), rows[1], below=False, turned=False)
-    for column, text in enumerate(columns[0]):
-        write(text, (column + 0.5, height), columns[1], below=True, turned=True)
+    for place, text in zip(places.tolist(), columns[0], strict=True):
+        write(text, (place, height), columns[1], below=True, turned=True)
     if not rows[0]:
         write(f"{height:,} rows", (width, height / 2), rows[1], below=False, turned=True)
     if not columns[0]:

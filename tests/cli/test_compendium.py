@@ -33,6 +33,15 @@ def test_a_search_lists_a_modules_other_genes(compendium, tmp_path):
     assert term["title"] == "sugar uptake (simulated)"
 
 
+def test_a_wide_heat_map_names_its_datasets(run, shared, tmp_path):
+    names, db = ["Brem05", "ORourke04"], ["--db", tmp_path / "c.db"]
+    run("compendium", "add", *(shared / "compendium" / f"{name}.pcl.gz" for name in names), *db)
+    found = run("compendium", "search", "GAL1", "--method", "spell", "--out", tmp_path, *db)
+    assert "Wrote genes.tsv, datasets.tsv" in found.stderr
+    figure = (tmp_path / "heatmap.svg").read_text()
+    assert [figure.count(f">{name}<") for name in names] == [1, 1]
+
+
 def test_queries_are_numbered_and_a_bad_one_loses_no_other(compendium, tmp_path):
     (tmp_path / "q.txt").write_text("RIBO1,RIBO2\n\nnothing\nCHAP1\n")
     result = compendium("search", "--queries", tmp_path / "q.txt", "--top", 1, "--method", "spell")

@@ -77,6 +77,7 @@ def test_kmeans_gives_members_centres_and_both_ratios(run, table, values, tmp_pa
     assert (tmp_path / "out/members.tsv").read_text() == result.stdout
     members = found[found.cluster == 1].sort_values("nearest_ratio").index
     figure = (tmp_path / "out/cluster-1.svg").read_text()
+    assert ">Cluster 1: " in figure
     assert [name for name in members if f" {name}<" in figure] == [*members[:20], *members[-5:]]
 
 

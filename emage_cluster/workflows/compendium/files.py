@@ -1,8 +1,7 @@
 """The compendium's results as files, the same on the command line and on the site."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from pathlib import Path
 
 from emage_cluster.clustering.clustered import ClusteredTable
 from emage_cluster.compendium.evaluation import PROTOCOLS, RECALLS
@@ -10,37 +9,29 @@ from emage_cluster.compendium.histograms import R_EDGES, Z_EDGES, Histograms
 from emage_cluster.core.compendium_options import COVERAGE_TESTS, METHODS
 from emage_cluster.core.table import Table
 from emage_cluster.formats.cdt import cdt_chunks, clustered_files
-from emage_cluster.formats.output import Chunks, write_together
+from emage_cluster.formats.output import Chunks, one_chunk
+from emage_cluster.formats.output import Files as Files
 from emage_cluster.formats.report import Row, format_report
 from emage_cluster.render.scales import Scale
 from emage_cluster.workflows.compendium import coverage, evaluation
 from emage_cluster.workflows.compendium.search import LISTS, DatasetHit, Search
 from emage_cluster.workflows.tables.exports import table_file
-from emage_cluster.workflows.tables.view import Selection, TableView
-
-Files = Mapping[str, Callable[[], Chunks]]
-"""By name, each made only when it is asked for."""
+from emage_cluster.workflows.tables.view import Selection, TableView, captions
 
 HEAT_SCALE = Scale(0, 2)
-
-
-def write_files(files: Files, folder: Path) -> None:
-    """Write every file into a folder."""
-    folder.mkdir(parents=True, exist_ok=True)
-    write_together((folder / name, make()) for name, make in files.items())
 
 
 def search_files(search: Search) -> Files:
     """Every gene and dataset in order, the enrichment, and the heat map as a table and a figure."""
     hits = (search.hit(place)._asdict() for place in range(len(search.order)))
-    view = TableView(ClusteredTable(search.heat_map), scale=HEAT_SCALE)
     return {
         "genes.tsv": lambda: _report(LISTS["genes"], hits),
         "datasets.tsv": lambda: _report(
             LISTS["datasets"], map(DatasetHit._asdict, search.datasets())
         ),
         "enrichment.tsv": lambda: _report(LISTS["enrichment"], search.enrichment or []),
-        **{f"heatmap.{kind}": partial(_table, view, kind) for kind in ("tsv", "svg")},
+        "heatmap.tsv": lambda: _table(TableView(ClusteredTable(search.heat_map)), "tsv"),
+        "heatmap.svg": lambda: one_chunk(_heat_map_figure(search.heat_map)),
     }
 
 
@@ -64,13 +55,13 @@ def evaluation_files(result: evaluation.Evaluation) -> Files:
         "summary.tsv": lambda: _report(evaluation.SUMMARY_COLUMNS, result.summary()),
         "terms.tsv": lambda: _report(evaluation.TERM_COLUMNS, result.by_term()),
         "curves.tsv": lambda: _report(evaluation.CURVE_COLUMNS, result.curves()),
-        "curves.svg": lambda: iter([curves_figure(result, "svg")]),
+        "curves.svg": lambda: one_chunk(curves_figure(result, "svg")),
     }
 
 
 def curves_figure(result: evaluation.Evaluation, file_type: str) -> bytes:
     """The overall precision-recall curves: a panel for each protocol and size of query."""
-    from emage_cluster.render.compendium_figures import precision_figure
+    from emage_cluster.render.charts import precision_figure
     from emage_cluster.render.figures import figure_bytes
 
     rows: dict[str, dict[str, dict[str, Sequence[float]]]] = {each: {} for each in PROTOCOLS}
@@ -83,7 +74,7 @@ def curves_figure(result: evaluation.Evaluation, file_type: str) -> bytes:
 
 def histogram_figure(histograms: Histograms, file_type: str) -> bytes:
     """A dataset's correlations before and after Fisher's transform."""
-    from emage_cluster.render.compendium_figures import fisher_figure
+    from emage_cluster.render.charts import fisher_figure
     from emage_cluster.render.figures import figure_bytes
 
     rows = {"As measured": histograms[:2], "Balanced": histograms[2:]}
@@ -93,6 +84,17 @@ def histogram_figure(histograms: Histograms, file_type: str) -> bytes:
 def prepared_file(table: Table) -> Chunks:
     """A dataset's prepared values, as a PCL file."""
     return cdt_chunks(ClusteredTable(table))
+
+
+def _heat_map_figure(table: Table) -> bytes:
+    from emage_cluster.render.figures import figure_bytes
+    from emage_cluster.render.table_figure import heat_map_figure
+
+    genes, columns = captions(table.rows), table.columns
+    figure = heat_map_figure(
+        table.values, genes, columns.ids, HEAT_SCALE, column_groups=columns.labels["dataset"]
+    )
+    return figure_bytes(figure, "svg")
 
 
 def _report(columns: Sequence[str], rows: Iterable[Row]) -> Chunks:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from emage_cluster.core.errors import UserError, counted, listing
 from emage_cluster.core.microarray_options import LEAVE_ONE_OUT, CaseOptions, ClassifyOptions, Folds
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.table import Table
-from emage_cluster.formats.output import Chunks
+from emage_cluster.formats.output import Files, one_chunk
 from emage_cluster.formats.report import Row, format_report
 from emage_cluster.workflows.microarrays.cases import NEGATIVE, POSITIVE, UNKNOWN, Cases, Known
 from emage_cluster.workflows.microarrays.preparation import USUAL_FILL, by_case, transform_table
@@ -97,7 +98,7 @@ class Classification:
         """The measures of error, by name."""
         return performance_record(self.confusion, self.curves)
 
-    def files(self) -> dict[str, Chunks]:
+    def files(self) -> Files:
         """The result as text, by file name."""
         ids, strengths = self.cases.columns.ids, self.strengths.tolist()
         tables: dict[str, list[Row]] = {
@@ -111,7 +112,8 @@ class Classification:
             tables["performance.tsv"] = [self.performance()]
             tables["curves.tsv"] = [dict(zip(Curves._fields, row, strict=True)) for row in points]
         return {
-            name: iter([format_report([*rows[0]], rows).encode()]) for name, rows in tables.items()
+            name: partial(one_chunk, format_report([*rows[0]], rows))
+            for name, rows in tables.items()
         }
 
     def _ranked_features(self) -> Indices:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -15,7 +16,7 @@ from emage_cluster.core.limits import Limit
 from emage_cluster.core.microarray_options import CompareOptions
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.threads import parallel_map
-from emage_cluster.formats.output import Chunks
+from emage_cluster.formats.output import Files, one_chunk
 from emage_cluster.formats.report import Row, format_report
 from emage_cluster.workflows.microarrays.cases import POSITIVE, UNKNOWN, Cases
 from emage_cluster.workflows.microarrays.classification import (
@@ -53,10 +54,10 @@ class Comparison:
     lists: dict[str, list[Row]]
     notes: list[str]
 
-    def files(self) -> dict[str, Chunks]:
+    def files(self) -> Files:
         """The result as text, by file name."""
         return {
-            f"{name}.tsv": iter([format_report(COLUMNS[name], rows).encode()])
+            f"{name}.tsv": partial(one_chunk, format_report(COLUMNS[name], rows))
             for name, rows in self.lists.items()
         }
 

@@ -9,7 +9,7 @@ from emage_cluster.core.errors import UserError
 from emage_cluster.core.microarray_options import PcaOptions
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.table import Table
-from emage_cluster.formats.output import Chunks
+from emage_cluster.formats.output import Files, one_chunk
 from emage_cluster.formats.report import Row, format_report
 from emage_cluster.workflows.microarrays.preparation import by_case, complete_table
 
@@ -43,18 +43,18 @@ class PcaResult:
         cells = zip(self.names, *numbers, strict=True)
         return [dict(zip(VARIANCE_COLUMNS, row, strict=True)) for row in cells]
 
-    def files(self) -> dict[str, Chunks]:
+    def files(self) -> Files:
         """The result as text, by file name."""
         from emage_cluster.formats.number_tables import matrix_report
 
-        found, cases = self.components, self.cases
-        variance = format_report(VARIANCE_COLUMNS, self.variance_rows())
+        found, names = self.components, self.names
+        cases, features = self.cases.rows.ids, self.cases.columns.ids
         return {
-            "scores.tsv": matrix_report("id", cases.rows.ids, self.names, found.coordinates),
-            "coefficients.tsv": matrix_report(
-                "id", cases.columns.ids, self.names, found.loadings.T
+            "scores.tsv": lambda: matrix_report("id", cases, names, found.coordinates),
+            "coefficients.tsv": lambda: matrix_report("id", features, names, found.loadings.T),
+            "variance.tsv": lambda: one_chunk(
+                format_report(VARIANCE_COLUMNS, self.variance_rows())
             ),
-            "variance.tsv": iter([variance.encode()]),
         }
 
 

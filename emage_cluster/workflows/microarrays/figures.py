@@ -2,28 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from matplotlib.figure import Figure
+import numpy as np
 
-from emage_cluster.arrays.performance import Confusion
-from emage_cluster.core.microarray_options import METHODS
+from emage_cluster.arrays.performance import Confusion, Curves
 from emage_cluster.core.options import one_of
-from emage_cluster.formats.output import write_together
-from emage_cluster.render import charts
-from emage_cluster.render.figures import FIGURE_TYPES, figure_bytes
+from emage_cluster.formats.output import Chunks, Files, write_files
 from emage_cluster.render.scales import Scale
-from emage_cluster.render.table_figure import heat_map_figure
-from emage_cluster.workflows.microarrays import views
 from emage_cluster.workflows.microarrays.classification import Classification
 from emage_cluster.workflows.microarrays.comparison import Comparison
 from emage_cluster.workflows.microarrays.components import PcaResult
 from emage_cluster.workflows.microarrays.partition import KMeansResult
+from emage_cluster.workflows.microarrays.records import Record, Result, result_record
+from emage_cluster.workflows.microarrays.views import Label
 
-Result = Classification | Comparison | KMeansResult | PcaResult
-Figures = Iterator[tuple[str, Figure]]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _FIGURE_NAMES = {
     Classification: "heat-map|curves|profiles",
@@ -43,22 +41,43 @@ def save_result(
 
     What an earlier run of the same analysis left in the folder is removed.
     """
-    figure_type, scale = one_of(FIGURE_TYPES, figure_type, "figure type"), Scale(colours=colours)
-    files = result.files()
-    for name, figure in _figures(result, scale.colours):
-        files[f"{name}.{figure_type}"] = iter([figure_bytes(figure, figure_type)])
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    write_together((Path(folder, name), chunks) for name, chunks in files.items())
+    from emage_cluster.render.figures import FIGURE_TYPES
+
+    figure_type = one_of(FIGURE_TYPES, figure_type, "figure type")
+    files = {**result.files(), **figure_files(result_record(result), figure_type, colours)}
+    write_files(files, Path(folder))
     for path in list(Path(folder).iterdir()):
         if path.name not in files and path.is_file() and _is_own(path, result):
             path.unlink()
     return [Path(folder, name) for name in files]
 
 
+def figure_files(record: Record, figure_type: str, colours: str) -> Files:
+    """A figure for each part of a result's record that has one. Listing them draws nothing."""
+    scale = Scale(colours=colours)
+    drawings: dict[str, Callable[[], Figure]] = {
+        heat_map["figure"]: partial(_heat_map, heat_map, scale)
+        for heat_map in record.get("heat_maps", ())
+        if heat_map["figure"]
+    }
+    if record.get("curves"):
+        drawings["curves"] = partial(_curves, record)
+    if "profiles" in record:
+        drawings["profiles"] = partial(_profiles, record)
+    if "performance" in record:
+        drawings["savings"] = partial(_savings, record)
+    if "scatter" in record and len(record["scatter"]["shares"]) > 1:
+        drawings["scatter"] = partial(_scatter, record["scatter"])
+    return {
+        f"{name}.{figure_type}": partial(_encoded, draw, figure_type)
+        for name, draw in drawings.items()
+    }
+
+
 def _is_own(path: Path, result: Result) -> bool:
     """Whether it is one of the files that only some runs of this analysis write."""
-    if path.suffix[1:] in FIGURE_TYPES:
-        return bool(re.fullmatch(_FIGURE_NAMES[type(result)], path.stem))
+    if re.fullmatch(rf"({_FIGURE_NAMES[type(result)]})\.(svg|pdf|png)", path.name):
+        return True
     if not isinstance(result, Classification):
         return False
     if path.name == "performance.tsv":  # a comparison writes one too
@@ -66,33 +85,47 @@ def _is_own(path: Path, result: Result) -> bool:
     return path.name == "curves.tsv"
 
 
-def _figures(result: Result, colours: str) -> Figures:
-    if isinstance(result, Classification):
-        yield "heat-map", _drawn(views.score_heat_map(result), colours)
-        if result.is_checked:
-            yield "curves", charts.curves_figure(result.curves)
-        features = f"{result.options.feature_noun.capitalize()}s"
-        yield "profiles", charts.profiles_figure(views.class_profiles(result), features)
-    elif isinstance(result, KMeansResult):
-        for number, heat_map in enumerate(views.cluster_heat_maps(result), 1):
-            yield f"cluster-{number}", _drawn(heat_map, colours)
-    elif isinstance(result, Comparison):
-        yield "savings", _savings_figure(result)
-    elif len(shares := result.components.shares) > 1:
-        titles = [f"PC{axis + 1}: {shares[axis]:.1%} of the variance" for axis in (0, 1)]
-        points = result.components.coordinates[:, :2]
-        yield "scatter", charts.scatter_figure(points, result.cases.rows.ids, titles)
+def _encoded(draw: Callable[[], "Figure"], figure_type: str) -> Chunks:
+    from emage_cluster.render.figures import figure_bytes
+
+    yield figure_bytes(draw(), figure_type)
 
 
-def _drawn(heat_map: views.HeatMap, colours: str) -> Figure:
-    rows, columns = list(map(str, heat_map.rows)), list(map(str, heat_map.columns))
-    scale = heat_map.scale.changed(colours=colours)
-    return heat_map_figure(heat_map.values, rows, columns, None, None, scale)
+def _heat_map(heat_map: Record, scale: Scale) -> "Figure":
+    from emage_cluster.render.table_figure import heat_map_figure
+
+    rows, columns = (
+        [str(Label(**each)) for each in heat_map[side]] for side in ("rows", "columns")
+    )
+    values, scale = np.array(heat_map["values"], float), scale.changed(*heat_map["scale"])
+    return heat_map_figure(values, rows, columns, scale, title=heat_map["title"])
 
 
-def _savings_figure(result: Comparison) -> Figure:
+def _curves(record: Record) -> "Figure":
+    from emage_cluster.render.charts import curves_figure
+
+    return curves_figure(Curves(*np.array(record["curves"])))
+
+
+def _profiles(record: Record) -> "Figure":
+    from emage_cluster.render.charts import profiles_figure
+
+    features = "Arrays" if record["facts"]["on"] == "genes" else "Genes"
+    return profiles_figure(record["profiles"], features)
+
+
+def _savings(record: Record) -> "Figure":
+    from emage_cluster.render.charts import savings_figure
+
     by_class: dict[str, dict[str, Any]] = {}
-    for row in result.lists["performance"]:
+    for row in record["performance"]:
         savings = row["savings"], row["savings_sd"] or 0
-        by_class.setdefault(str(row["class"]), {})[METHODS[str(row["method"])]] = savings
-    return charts.savings_figure(by_class)
+        by_class.setdefault(row["class"], {})[row["method"]] = savings
+    return savings_figure(by_class)
+
+
+def _scatter(scatter: Record) -> "Figure":
+    from emage_cluster.render.charts import scatter_figure
+
+    titles = [f"PC{axis + 1}: {scatter['shares'][axis]:.1%} of the variance" for axis in (0, 1)]
+    return scatter_figure(np.transpose(scatter["axes"][:2]), scatter["ids"], titles)

@@ -12,7 +12,7 @@ from emage_cluster.core.errors import UserError, counted, listing
 from emage_cluster.core.microarray_options import KMeansOptions
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.table import Table
-from emage_cluster.formats.output import Chunks
+from emage_cluster.formats.output import Files, one_chunk
 from emage_cluster.formats.report import Row, format_report
 from emage_cluster.workflows.microarrays.preparation import by_case, complete_table
 
@@ -66,14 +66,15 @@ class KMeansResult:
         cells = zip(self.cases.rows.ids, (self.groups + 1).tolist(), *ratios, strict=True)
         return [dict(zip(MEMBER_COLUMNS, row, strict=True)) for row in cells]
 
-    def files(self) -> dict[str, Chunks]:
+    def files(self) -> Files:
         """The result as text, by file name."""
         from emage_cluster.formats.number_tables import matrix_report
 
         numbers = [str(group + 1) for group in range(len(self.centres))]
+        features = self.cases.columns.ids
         return {
-            "members.tsv": iter([format_report(MEMBER_COLUMNS, self.rows()).encode()]),
-            "centres.tsv": matrix_report("cluster", numbers, self.cases.columns.ids, self.centres),
+            "members.tsv": lambda: one_chunk(format_report(MEMBER_COLUMNS, self.rows())),
+            "centres.tsv": lambda: matrix_report("cluster", numbers, features, self.centres),
         }
 
 

@@ -9,13 +9,13 @@ from emage_cluster.arrays.adjust import standardise_rows
 from emage_cluster.core.arrays import Floats, Indices
 from emage_cluster.core.errors import counted
 from emage_cluster.core.limits import Limit
-from emage_cluster.core.table import Axis, Table
-from emage_cluster.formats.cdt import row_names
+from emage_cluster.core.table import Table
 from emage_cluster.render.scales import Scale
 from emage_cluster.workflows.microarrays.cases import NEGATIVE, POSITIVE
 from emage_cluster.workflows.microarrays.classification import MARKS, Classification
 from emage_cluster.workflows.microarrays.partition import KMeansResult
 from emage_cluster.workflows.tables.profiles import profile_record
+from emage_cluster.workflows.tables.view import captions
 
 _HIGHEST_SHOWN, _LOWEST_SHOWN = 40, 10
 _MOST_FEATURES, _FEATURES_IF_TOO_MANY = 200, 60
@@ -107,12 +107,6 @@ def class_profiles(result: Classification) -> dict[str, dict[str, Any]]:
             record["series"] = []
         records[f"{title}: {counted(record['count'], result.options.case_noun)}"] = record
     return records
-
-
-def captions(axis: Axis) -> list[str]:
-    """Each ID, followed by its name if it has one."""
-    pairs = zip(axis.ids, row_names(axis), strict=True)
-    return [key if name in (key, "") else f"{key} {name}" for key, name in pairs]
 
 
 def _ends(whole: HeatMap, first: Indices, last: Indices, count: int) -> HeatMap:

@@ -85,7 +85,7 @@ def _figure(view: TableView, file_type: str) -> bytes:
     rows, columns = view.rows, view.columns
     values = view.matrix(slice(None), slice(None))
     figure = heat_map_figure(
-        values, _captions(rows), _captions(columns), rows.tree, columns.tree, view.scale
+        values, _captions(rows), _captions(columns), view.scale, rows.tree, columns.tree
     )
     return figure_bytes(figure, file_type)
 

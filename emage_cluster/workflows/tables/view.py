@@ -164,6 +164,12 @@ class TableView:
         return self.values[np.ix_(self.rows.order[rows], self.columns.order[columns])]
 
 
+def captions(axis: Axis) -> list[str]:
+    """Each ID, followed by its name if it has one."""
+    pairs = zip(axis.ids, row_names(axis), strict=True)
+    return [key if name in (key, "") else f"{key} {name}" for key, name in pairs]
+
+
 def _row_names(rows: Axis) -> Sequence[str]:
     """What a CDT would hold under NAME or, failing that, the first label with letters in it."""
     others = (cells for title, cells in rows.labels.items() if title != "GID")

@@ -1,4 +1,4 @@
-"""What the page of each microarray result shows. `facts` are for its template."""
+"""What is shown of each result, as JSON: its page and its figures are both drawn from this."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,13 +14,31 @@ from emage_cluster.workflows.microarrays.comparison import COLUMNS, Comparison
 from emage_cluster.workflows.microarrays.components import VARIANCE_COLUMNS, PcaResult
 from emage_cluster.workflows.microarrays.partition import MEMBER_COLUMNS, KMeansResult
 from emage_cluster.workflows.tables.profiles import series_of
+from emage_cluster.workflows.tables.view import captions
 
 Record = dict[str, Any]
+Result = Classification | Comparison | KMeansResult | PcaResult
 
 _PLOTTED_COMPONENTS = 10
 
 
-def classification_record(result: Classification) -> Record:
+def result_record(result: Result) -> Record:
+    """`facts` for a summary, `lists` of rows, and the parts that `figures` knows how to draw."""
+    if isinstance(result, Classification):
+        return _classification(result)
+    if isinstance(result, Comparison):
+        return _comparison(result)
+    return _kmeans(result) if isinstance(result, KMeansResult) else _pca(result)
+
+
+def table_record(table: Table) -> Record:
+    """A corner of the table."""
+    heat_map = views.table_heat_map(table)
+    facts = {"shape": table.values.shape, "drawn": heat_map.values.shape}
+    return {"facts": facts, "heat_maps": [_heat_map(heat_map)]}
+
+
+def _classification(result: Classification) -> Record:
     """The scores, the heat map, the classes' profiles and any measures of error."""
     options, checked = result.options, result.is_checked
     facts = {
@@ -32,12 +50,12 @@ def classification_record(result: Classification) -> Record:
         "called": int(np.count_nonzero(result.scores > 0)),
         "performance": result.performance() if checked else None,
     }
-    names = views.captions(result.cases.rows)
+    names = captions(result.cases.rows)
     return {
         "facts": facts,
-        "heat_maps": [_heat_map(views.score_heat_map(result))],
+        "heat_maps": [_heat_map(views.score_heat_map(result), "heat-map")],
         "profiles": views.class_profiles(result),
-        "curves": np.round(result.curves, 5).tolist() if checked else None,
+        "curves": np.array(result.curves).tolist() if checked else None,
         "lists": {
             "scores": _list(
                 SCORE_COLUMNS if result.actual.any() else SCORE_COLUMNS[:-1],
@@ -48,7 +66,7 @@ def classification_record(result: Classification) -> Record:
     }
 
 
-def comparison_record(result: Comparison) -> Record:
+def _comparison(result: Comparison) -> Record:
     """The three lists."""
     options = result.options
     return {
@@ -60,7 +78,7 @@ def comparison_record(result: Comparison) -> Record:
     }
 
 
-def kmeans_record(result: KMeansResult) -> Record:
+def _kmeans(result: KMeansResult) -> Record:
     """Each cluster's heat map, and every case's cluster."""
     options, maps = result.options, views.cluster_heat_maps(result)
     return {
@@ -72,21 +90,20 @@ def kmeans_record(result: KMeansResult) -> Record:
             "shape": result.cases.values.shape,
             "features_drawn": len(maps[0].columns),
         },
-        "heat_maps": list(map(_heat_map, maps)),
-        "lists": {
-            "members": _list(MEMBER_COLUMNS, result.rows(), views.captions(result.cases.rows))
-        },
+        "heat_maps": [_heat_map(each, f"cluster-{number}") for number, each in enumerate(maps, 1)],
+        "lists": {"members": _list(MEMBER_COLUMNS, result.rows(), captions(result.cases.rows))},
     }
 
 
-def pca_record(result: PcaResult) -> Record:
+def _pca(result: PcaResult) -> Record:
     """The cases on the first components, and each component's variance."""
     found = result.components
     shares = found.shares[:_PLOTTED_COMPONENTS].tolist()
     return {
         "facts": {"on": result.options.on, "shares": shares},
         "scatter": {
-            "names": views.captions(result.cases.rows),
+            "ids": list(result.cases.rows.ids),
+            "names": captions(result.cases.rows),
             "shares": shares,
             "axes": found.coordinates[:, :_PLOTTED_COMPONENTS].T.tolist(),
         },
@@ -94,20 +111,15 @@ def pca_record(result: PcaResult) -> Record:
     }
 
 
-def table_record(table: Table) -> Record:
-    """A corner of the table."""
-    heat_map = views.table_heat_map(table)
-    facts = {"shape": table.values.shape, "drawn": heat_map.values.shape}
-    return {"facts": facts, "heat_maps": [_heat_map(heat_map)]}
-
-
-def _heat_map(heat_map: views.HeatMap) -> Record:
+def _heat_map(heat_map: views.HeatMap, figure: str | None = None) -> Record:
     return {
+        "figure": figure,
         "title": heat_map.title,
         "rows": [label._asdict() for label in heat_map.rows],
         "columns": [label._asdict() for label in heat_map.columns],
         "series": series_of([label.name for label in heat_map.columns]),
         "values": heat_map.values.tolist(),
+        "scale": [heat_map.scale.centre, heat_map.scale.contrast],
         "low": heat_map.scale.low,
         "high": heat_map.scale.high,
     }
