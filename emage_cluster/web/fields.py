@@ -23,7 +23,7 @@ def text(name: str) -> str:
 
 
 def numbers(
-    name: str, kind: Callable[[str], Number], count: int | None = None
+    name: str, kind: Callable[[str], Number], count: int | None = None, label: str = ""
 ) -> tuple[Number, ...]:
     """Numbers between commas or spaces, in all the fields of that name. None if they are empty."""
     typed = " ".join(request.form.getlist(name)).strip()
@@ -35,7 +35,7 @@ def numbers(
     except ValueError:
         pass
     noun = "whole numbers" if kind is int else "numbers with decimal points"
-    raise _refusal(name, typed, f"{count or ''} {noun}, split by commas".lstrip())
+    raise _refusal(label or name, typed, f"{count or ''} {noun}, split by commas".lstrip())
 
 
 def whole_number(name: str) -> int | None:

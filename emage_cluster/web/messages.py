@@ -27,7 +27,7 @@ _CHOICES = {"zero": "dark on light", "nonzero": "light on dark"}
 
 _ADVICE = re.compile(
     rf"""
-    `(?!--)[^`]*\s[^`]*`                          # a whole command, which stays as it is
+    `emage-cluster\ [^`]*`                        # a whole command, which stays as it is
     | (?P<verb>\b[Pp]ass\ )?
       (?P<python>`\w+`\ \()? `?                   # `values` (--values)
       (?<![\w-]) (?P<flag>{"|".join(LABELS)}) (?![\w-])

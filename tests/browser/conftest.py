@@ -26,9 +26,15 @@ def site(browser, examples):
 
 
 @pytest.fixture
-def page(browser):
+def device():
+    """The options of the page's browser context: a laptop, unless a test module says otherwise."""
+    return {"viewport": {"width": 1400, "height": 860}}
+
+
+@pytest.fixture
+def page(browser, device):
     """A fresh page. The test fails if anything is left in `page.errors`."""
-    context = browser.new_context(viewport={"width": 1400, "height": 860})
+    context = browser.new_context(**device)
     opened = context.new_page()
     opened.errors = []
     opened.on("pageerror", lambda error: opened.errors.append(error.stack))

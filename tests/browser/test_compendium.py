@@ -37,6 +37,8 @@ def test_coverage_leads_to_a_dataset_and_to_the_matrix(page, site, serious_fault
     best = page.get_by_role("region", name="highly represented")
     expect(best).to_contain_text("ribosome")
     assert serious_faults() == []
+    page.get_by_label("Find a term").fill("simul RIBO")
+    expect(page.locator(".term")).to_have_count(1)
     best.get_by_role("link").first.click()
     expect(page.get_by_role("region", name="Significant terms")).to_contain_text("ribosome")
     assert serious_faults() == []
@@ -44,6 +46,7 @@ def test_coverage_leads_to_a_dataset_and_to_the_matrix(page, site, serious_fault
     page.go_back()
     page.get_by_role("link", name="Open the clustered matrix").click()
     expect(page.locator("#table")).to_contain_text("12 rows × 24 columns")
+    expect(page.locator("[data-matrix-key] span")).to_have_text(["0", "10"])
 
 
 def test_a_visitor_adds_a_dataset(page, site, serious_faults):

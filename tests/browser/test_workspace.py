@@ -70,6 +70,7 @@ def test_a_refusal_appears_in_the_form_and_a_failure_leads_to_the_options(page, 
     assert "400" in page.errors.pop()
     choose(page, "lab.zip", zipped({"eve.png": b"not a picture"}))
     expect(page.locator(".problem")).to_contain_text("eve.png: found a file that starts with")
+    expect(page.get_by_role("link", name="map them")).to_be_visible()
     page.get_by_role("link", name="Change the options").click()
     expect(page.get_by_role("heading", name="How to read these files")).to_be_visible()
 

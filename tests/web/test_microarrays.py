@@ -61,6 +61,18 @@ def test_three_tables_and_every_field_reach_the_analysis(client, run, tmp_path):
     assert client.get(link(page, "scores.tsv")).text == run("classify", *arguments).stdout
 
 
+def test_a_comparison_can_leave_one_out(client, run):
+    form = {"on": "arrays", "methods": "parzen", "leave_one_out": "1", "folds": "3"}
+    files = {"table_file": "golub.tsv.gz", "classes_file": "golub.cls"}
+    form |= {field: attached({name: (GOLUB / name).read_bytes()}) for field, name in files.items()}
+    page = client.get(finished(client, client.post("/microarrays/compare", data=form))["address"])
+    expected = run(
+        *("compare-methods", "--table", GOLUB / "golub.tsv.gz", "--classes", GOLUB / "golub.cls"),
+        *("--on", "arrays", "--method", "parzen", "--folds", "loo"),
+    )
+    assert client.get(link(page, "performance.tsv")).text == expected.stdout
+
+
 def test_a_failed_job_leads_back_to_its_form_with_the_files_kept(client):
     data = {"clusters": "2", "step": "log"} | uploads(table=text_of(TABLE))
     response = client.post("/microarrays/kmeans", data=data)

@@ -310,7 +310,10 @@ def test_deleting_leaves_nothing(client, folder):
     assert "will be deleted on <time" in client.get(f"{root}/analyses/1").text
     assert client.post(f"{root}/workspace/delete").location == "/workspace?deleted=1"
     assert list(folder.iterdir()) == []
-    assert "No such workspace" in client.get(f"{root}/workspace").text
+    gone = client.get(f"{root}/workspace").text
+    assert "No such workspace" in gone
+    assert 'href="/workspace"' in gone
+    assert root not in gone
     assert client.post(f"{root}/patterns/example").status_code == 404
 
 

@@ -22,7 +22,7 @@ def start() -> str:
 def upload() -> ResponseReturnValue:
     from emage_cluster.jobs.points import import_uploaded_points
 
-    cuts = fields.numbers("cuts", float)
+    cuts = fields.numbers("cuts", float, label="thresholds")
     check_space_name(space := fields.text("space"), "name")
     are_quantiles = fields.text("scale") == "quantiles"
     options = PointOptions(
