@@ -14,6 +14,7 @@ import multiprocessing
 import re
 import resource
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -122,17 +123,23 @@ def _outcome(read: Callable[[Path], object], path: Path) -> str:
     return "read"
 
 
+def _interrupt(*_: object) -> None:
+    raise SystemExit  # no reader catches this, so an endless loop is reported with its place
+
+
 def _fuzz(name: str, seconds: float, seed: int, folder: Path) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     for limit, most in SMALL_LIMITS.items():
         limit.most = most
     tally: Counter[str] = Counter()
     inputs = outcomes(name, SHARED_DATA, folder / name, seed)
+    signal.signal(signal.SIGPROF, _interrupt)
     for turn in count():
-        faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
+        signal.setitimer(signal.ITIMER_PROF, 4 * SLOW_SECONDS)
+        faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)  # for a loop outside Python
         start = time.process_time()
         outcome = next(inputs)
-        if turn and time.process_time() - start > SLOW_SECONDS:
+        if turn and outcome in ("read", "refused") and time.process_time() - start > SLOW_SECONDS:
             outcome = "slow"
         tally[outcome] += 1
         if outcome not in ("read", "refused") and tally[outcome] == 1:

@@ -64,8 +64,11 @@ def decode(path: Path) -> Picture:
 
 def _check_whole(file: TiffFile) -> None:
     """tifffile would give the slices that are left of a cut-off stack, or fill in zeros."""
-    handle = file.filehandle
+    handle, seen = file.filehandle, set()
     for page in file.pages:
+        if page.offset in seen:
+            raise ValueError("its pages lead round in a circle")
+        seen.add(page.offset)
         pieces = zip(page.dataoffsets, page.databytecounts, strict=True)
         if any(offset + count > handle.size for offset, count in pieces):
             raise EOFError("it ends inside a page")

@@ -154,5 +154,15 @@ def test_damaged_lzw_does_not_crash_the_process(save, stack, capfd):
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.parametrize("pages", [2, 150])
+def test_pages_that_lead_round_in_a_circle_are_refused(save, pages):
+    path = save(np.zeros((pages, 8, 8), np.uint8), ".tif")
+    with tifffile.TiffFile(path) as file:
+        first, last_link = file.pages[0].offset, file.pages.next_page_offset
+    data = bytearray(path.read_bytes())
+    data[last_link : last_link + 4] = first.to_bytes(4, "little")
+    refused(save(bytes(data), ".tif"), "circle")
+
+
 def test_lab_colour_is_refused(save, stack):
     refused(save(np.dstack(stack[:3]), ".tif", photometric="cielab"), "colour space CIELAB")
