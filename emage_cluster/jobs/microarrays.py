@@ -16,7 +16,7 @@ from emage_cluster.core.microarray_options import (
     Preparation,
 )
 from emage_cluster.core.table import Table
-from emage_cluster.formats.output import Files, write_whole
+from emage_cluster.formats.output import Files, write_files, write_whole
 from emage_cluster.jobs.entries import Entry, file_chunks
 from emage_cluster.jobs.job import Facts, Job
 from emage_cluster.jobs.tables import load_table, table_entry
@@ -51,9 +51,7 @@ def run_analysis(job: Job, inputs: Inputs, options: Preparation, colours: str, a
 
     if isinstance(options, CaseOptions):
         result = _analysed(job, inputs, options)
-        from emage_cluster.workflows.microarrays.figures import save_result
-
-        save_result(result, job.folder, colours=colours)
+        write_files(result.files(), job.folder)
         notes, view = result.notes, result_record(result)
     else:
         prepared = transform_table(_table(job, inputs.table), options, job.progress)

@@ -34,7 +34,8 @@ def open_database(
     if create and not read_only:
         path.parent.mkdir(parents=True, exist_ok=True)
     elif not path.exists():
-        raise NotFoundError("there is no database here yet; `import` makes one", where=path)
+        problem = "there is no database here yet; `import` or `compendium add` makes one"
+        raise NotFoundError(problem, where=path)
     try:
         address = _address(path, "ro" if read_only else "rwc")
         with closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as connection:

@@ -1,5 +1,7 @@
 import html
+import io
 import re
+import zipfile
 
 import pytest
 
@@ -11,6 +13,7 @@ from tests.visitor import attached, finished, root_of
 
 TABLE = table_of(two_classes(30, 5, apart=3)[0])
 GOLUB = bundled("data") / "golub"
+GIVEN = "--classes classes.txt --table"
 ARRAYS = "--table TABLE --classes CLS --on arrays"
 
 
@@ -45,6 +48,33 @@ def test_each_example_gives_the_commands_bytes(client, run, name, file, command)
     paths = {"TABLE": GOLUB / "golub.tsv.gz", "CLS": GOLUB / "golub.cls"}
     expected = run(*(paths.get(word, word) for word in command.split())).stdout
     assert client.get(link(page, file)).text == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "command"),
+    [
+        ("classify", {}, f"classify --cross-validate {GIVEN}"),
+        ("compare", {"methods": "pda"}, f"compare-methods --method pda {GIVEN}"),
+        ("kmeans", {"clusters": "1", "colours": "green-red"}, "kmeans -k 1 --colours green-red"),
+        ("pca", {}, "pca"),
+    ],
+)
+def test_figures_are_drawn_on_request(client, run, tmp_path, monkeypatch, name, form, command):
+    monkeypatch.chdir(tmp_path)
+    table, classes = text_of(TABLE), "".join(f"g{n}\n" for n in range(10))
+    response = client.post(
+        f"/microarrays/{name}", data=form | uploads(table=table, classes=classes)
+    )
+    page = client.get(finished(client, response)["address"])
+    assert not list(tmp_path.rglob("*.svg"))
+    (tmp_path / "t.txt").write_text(table)
+    (tmp_path / "classes.txt").write_text(classes)
+    run(*command.split(), "t.txt", "--out", "out")
+    expected = {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    figure = next(file for file in expected if file.endswith(".svg"))
+    assert client.get(link(page, figure)).data == expected[figure]
+    archive = zipfile.ZipFile(io.BytesIO(client.get(link(page, "Everything, as a ZIP")).data))
+    assert {file: archive.read(file) for file in archive.namelist()} == expected
 
 
 def test_three_tables_and_every_field_reach_the_analysis(client, run, tmp_path):

@@ -4,19 +4,20 @@ import shutil
 from functools import partial
 from urllib.parse import urlencode
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
 from emage_cluster.core import microarray_options
 from emage_cluster.core.errors import UserError
+from emage_cluster.formats.archive import zip_chunks
 from emage_cluster.formats.bundled import bundled
 from emage_cluster.jobs.entries import Entry
-from emage_cluster.jobs.microarrays import CLASSES, VIEW, Inputs, run_analysis
+from emage_cluster.jobs.microarrays import CLASSES, VIEW, Inputs, result_files, run_analysis
 from emage_cluster.jobs.queue import submit
 from emage_cluster.jobs.tables import TABLE, UPLOAD, read_upload, readable_tables
 from emage_cluster.render.scales import PALETTES, Scale
-from emage_cluster.web import workspaces
+from emage_cluster.web import responses, workspaces
 from emage_cluster.web.arrivals import arrivals
 from emage_cluster.web.context import visited_workspace
 from emage_cluster.web.expression.microarray_form import ANALYSES, options_of
@@ -76,18 +77,35 @@ def example(name: str) -> ResponseReturnValue:
 
 @routes.get("/results/<int:number>")
 def result(number: int) -> str:
-    workspace = workspaces.current()
-    kinds = {analysis.title: name for name, analysis in ANALYSES.items()}
-    name = kinds.get(workspace.entry(number).kind)
-    entry = workspace.entry(number, ANALYSES[name].title if name else "microarray result")
+    name, entry = _finished(number)
     return render_template(
         f"microarrays/results/{name}.html",
         entry=entry,
         name=name,
         view=url_for("workspace.file", number=number, name=VIEW),
-        files=[file for file in entry.names() if file != VIEW],
+        files=list(result_files(entry)),
         palettes=PALETTES,
     )
+
+
+@routes.get("/results/<int:number>/files/<name>")
+def file(number: int, name: str) -> Response:
+    return responses.one_file(result_files(_finished(number)[1]), name)
+
+
+@routes.get("/results/<int:number>/files.zip")
+def archive(number: int) -> Response:
+    name, entry = _finished(number)
+    files = ((file, make()) for file, make in result_files(entry).items())
+    return responses.download(f"{name}_{number}.zip", zip_chunks(files))
+
+
+def _finished(number: int) -> tuple[str | None, Entry]:
+    """A result, and its analysis's name."""
+    workspace = workspaces.current()
+    kinds = {analysis.title: name for name, analysis in ANALYSES.items()}
+    name = kinds.get(workspace.entry(number).kind)
+    return name, workspace.entry(number, ANALYSES[name].title if name else "microarray result")
 
 
 def _inputs_needed(name: str, given: Form) -> list[str]:
