@@ -7,8 +7,12 @@ from werkzeug.datastructures import MultiDict
 
 from emage_cluster.core import microarray_options as options
 from emage_cluster.core.errors import UserError
+from emage_cluster.jobs.microarrays import Inputs
 from emage_cluster.web import fields
 from emage_cluster.web.arguments import is_on
+from emage_cluster.web.arrivals import arrivals
+
+Form = MultiDict[str, str]
 
 
 class Analysis(NamedTuple):
@@ -59,7 +63,7 @@ ANALYSES = {
 }
 
 
-def options_of(analysis: Analysis, form: MultiDict[str, str]) -> options.Preparation:
+def options_of(analysis: Analysis, form: Form) -> options.Preparation:
     """Read the fields that an analysis uses. An empty one takes its default."""
     is_penalised = form.get("method", "pda") == "pda"  # otherwise its field is hidden, but sent
     sent = {name: text for name, text in form.items() if name != "penalty" or is_penalised}
@@ -75,3 +79,28 @@ def options_of(analysis: Analysis, form: MultiDict[str, str]) -> options.Prepara
     if analysis.options is options.KMeansOptions and "clusters" not in given:
         raise UserError("found no number of clusters; choose one")
     return analysis.options(**given)
+
+
+def files_needed(analysis: Analysis, form: Form) -> list[str]:
+    """The inputs that the form's choices call for. It sends those that they hide too."""
+    if not analysis.has_classes:
+        return ["table"]
+    test = ["test"] * (form.get("scored") == "test")
+    if form.get("source") == "pair":
+        return ["positive", "negative", *test]
+    has_file = form.get("classes") or arrivals("classes_file")
+    needs_file = has_file or not form.get("class_column", "").strip()
+    return ["table", *["classes"] * bool(needs_file), *test]
+
+
+def inputs_of(analysis: Analysis, form: Form) -> Inputs:
+    """What to analyse, once each of `files_needed` holds the number of an entry."""
+    entries = {field: int(form[field]) for field in files_needed(analysis, form)}
+    typed = form.get("names", "") if "table" in entries else ""
+    names = typed.split(",") if analysis.options is options.CompareOptions else [typed]
+    return Inputs(
+        **entries,
+        class_column=form.get("class_column", "").strip() or None,
+        names=[name.strip() for name in names if name.strip()],
+        cross_validated=form.get("scored", "known") == "known",
+    )

@@ -13,18 +13,22 @@ from emage_cluster.core.errors import UserError
 from emage_cluster.formats.archive import zip_chunks
 from emage_cluster.formats.bundled import bundled
 from emage_cluster.jobs.entries import Entry
-from emage_cluster.jobs.microarrays import CLASSES, VIEW, Inputs, result_files, run_analysis
+from emage_cluster.jobs.microarrays import CLASSES, VIEW, result_files, run_analysis
 from emage_cluster.jobs.queue import submit
 from emage_cluster.jobs.tables import TABLE, UPLOAD, read_upload, readable_tables
 from emage_cluster.render.scales import PALETTES, Scale
 from emage_cluster.web import responses, workspaces
 from emage_cluster.web.arrivals import arrivals
 from emage_cluster.web.context import visited_workspace
-from emage_cluster.web.expression.microarray_form import ANALYSES, options_of
+from emage_cluster.web.expression.microarray_form import (
+    ANALYSES,
+    Form,
+    files_needed,
+    inputs_of,
+    options_of,
+)
 
 routes = Blueprint("microarrays", __name__, url_prefix="/microarrays")
-
-Form = MultiDict[str, str]
 
 _NAME = f"/<any({', '.join(ANALYSES)}):name>"
 _EXAMPLE_TABLE, _EXAMPLE_CLASSES = "Golub’s leukaemia arrays", "Golub’s diagnoses"
@@ -49,7 +53,7 @@ def form(name: str) -> str:
 def start(name: str) -> ResponseReturnValue:
     given = MultiDict(request.form)
     options_of(ANALYSES[name], given)  # a mistake is refused before any file is kept
-    needed = _inputs_needed(name, given)
+    needed = files_needed(ANALYSES[name], given)
     for field in needed:
         if not arrivals(f"{field}_file") and given.get(field, type=int) is None:
             what = {"table": "table", "classes": "class file or class column"}
@@ -108,43 +112,17 @@ def _finished(number: int) -> tuple[str | None, Entry]:
     return name, workspace.entry(number, ANALYSES[name].title if name else "microarray result")
 
 
-def _inputs_needed(name: str, given: Form) -> list[str]:
-    """The form sends every input, including those that its other choices hide."""
-    if not ANALYSES[name].has_classes:
-        return ["table"]
-    test = ["test"] * (given.get("scored") == "test")
-    if given.get("source") == "pair":
-        return ["positive", "negative", *test]
-    has_file = given.get("classes") or arrivals("classes_file")
-    return [
-        "table",
-        *["classes"] * bool(has_file or not given.get("class_column", "").strip()),
-        *test,
-    ]
-
-
 def _start(name: str, given: Form) -> ResponseReturnValue:
     analysis, workspace = ANALYSES[name], workspaces.current()
-    entries = {field: workspace.entry(int(given[field])) for field in _inputs_needed(name, given)}
-    names = given.get("names", "") * ("table" in entries)
-    inputs = Inputs(
-        **{field: entry.number for field, entry in entries.items()},
-        class_column=given.get("class_column", "").strip() or None,
-        names=[
-            part.strip()
-            for part in (names.split(",") if name == "compare" else [names])
-            if part.strip()
-        ],
-        cross_validated=given.get("scored", "known") == "known",
-    )
+    entries = [workspace.entry(int(given[field])) for field in files_needed(analysis, given)]
     again = urlencode(list(given.items(multi=True)))
     return workspaces.start(
         run_analysis,
         analysis.title,
-        f"{analysis.title}: {next(iter(entries.values())).title}",
+        f"{analysis.title}: {entries[0].title}",
         "microarrays.result",
         back=f"{url_for('.form', name=name)}?{again}",
-        inputs=inputs,
+        inputs=inputs_of(analysis, given),
         options=options_of(analysis, given),
         colours=Scale().changed(colours=given.get("colours")).colours,
         again=again,

@@ -1,7 +1,7 @@
 // The hits of a co-expression search: a strip of the heat map for each gene in each top dataset.
 
 import { ColourScale } from "../lib/colours.js";
-import { $, $$, clamp } from "../lib/dom.js";
+import { $, $$, clamp, toast } from "../lib/dom.js";
 
 const table = $("#hits");
 const map = JSON.parse(table.dataset.heatMap);
@@ -25,10 +25,15 @@ function draw() {
 }
 
 for (const { canvas, values, conditions } of strips) {
-  canvas.addEventListener("pointermove", ({ offsetX }) => {
+  const read = ({ offsetX }) => {
     const along = Math.floor((offsetX / canvas.clientWidth) * values.length);
     const column = clamp(along, 0, values.length - 1);
     canvas.title = `${conditions[column]}: ${values[column]?.toFixed(2) ?? "not measured"}`;
+  };
+  canvas.addEventListener("pointermove", read);
+  canvas.addEventListener("click", (event) => {
+    read(event);
+    toast(canvas.title); // a finger gets no tooltip
   });
 }
 draw();

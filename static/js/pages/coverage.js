@@ -7,8 +7,8 @@ import { LazyList } from "../lib/list.js";
 function termRow(term, figure, ...details) {
   const id = term.term === term.title ? "" : `${term.term} · `;
   const facts = el("small", {}, id, counted(term.genes, "gene"), ...details);
-  const name = el("span", {}, term.title, facts);
-  return el("div", { class: "term" }, name, el("span", { class: "number" }, figure));
+  const number = el("span", { class: "number muted" }, figure);
+  return el("div", { class: "term" }, el("span", {}, term.title), number, facts);
 }
 
 function coveredRow(term) {
