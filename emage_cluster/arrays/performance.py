@@ -61,6 +61,17 @@ def curves(scores: Floats, positive: Mask) -> Curves:
     return Curves(false / false[-1], true / true[-1], true / (true + false))
 
 
+def measures(scores: Floats, positive: Mask) -> dict[str, float]:
+    """The counts, savings, accuracy and both curves' areas, by name."""
+    counts, found = confusion(scores, positive), curves(scores, positive)
+    return counts._asdict() | {
+        "savings": counts.savings,
+        "accuracy": counts.accuracy,
+        "roc_area": found.roc_area,
+        "average_precision": found.average_precision,
+    }
+
+
 def cheapest_threshold(scores: Floats, positive: Mask) -> float:
     """The cut with the lowest cost, midway between two scores. Of equal cuts, the highest."""
     levels, true, false = _counts_from_the_top(scores, positive)

@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from emage_cluster.cli.cluster3_flags import column_options
+from emage_cluster.cli.cluster3_flags import column_options, seed_option
 from emage_cluster.cli.microarray_parameters import (
     Finish,
     on_option,
     preparation_options,
-    seed_option,
     with_case_files,
     with_finish,
 )
@@ -32,6 +31,7 @@ _folds_option = click.option(
 
 
 @click.command(no_args_is_help=True)
+@with_case_files
 @click.option("--cross-validate", is_flag=True, help="Score the known cases, each without itself.")
 @click.option("--class", "name", metavar="NAME", help="The positive class, of several.")
 @on_option
@@ -42,7 +42,6 @@ _folds_option = click.option(
 @column_options
 @preparation_options
 @json_option
-@with_case_files
 @with_finish
 def classify(
     files: "CaseFiles",
@@ -85,7 +84,10 @@ def classify(
 
 
 @click.command(no_args_is_help=True)
-@click.option("--class", "names", multiple=True, metavar="NAME", help="[default: every class]")
+@with_case_files
+@click.option(
+    "--class", "names", multiple=True, metavar="NAME", help="Repeat it for more. [default: all]"
+)
 @on_option
 @click.option(
     "--method",
@@ -93,7 +95,7 @@ def classify(
     type=click.Choice(list(METHODS), case_sensitive=False),
     multiple=True,
     default=CompareOptions.methods,
-    help="[default: every method]",
+    help="Repeat it for more. [default: all]",
 )
 @_folds_option
 @click.option(
@@ -106,7 +108,6 @@ def classify(
 @column_options
 @preparation_options
 @json_option
-@with_case_files
 @with_finish
 def compare_methods(
     files: "CaseFiles",

@@ -5,7 +5,12 @@ from typing import Any
 
 import click
 
-from emage_cluster.cli.cluster3_flags import adjustment_options, column_options, tree_options
+from emage_cluster.cli.cluster3_flags import (
+    adjustment_options,
+    column_options,
+    seed_option,
+    tree_options,
+)
 from emage_cluster.cli.terminal import note, progress_bar
 from emage_cluster.core.cluster3_options import Cluster3Options
 from emage_cluster.core.errors import listing
@@ -13,7 +18,14 @@ from emage_cluster.core.release import RELEASE
 
 
 @click.command(no_args_is_help=True)
-@click.option("-f", "source", type=click.Path(path_type=Path), required=True, help="The table.")
+@click.option(
+    "-f",
+    "source",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    required=True,
+    help="The table.",
+)
 @click.option("-u", "job", metavar="JOB", help="How the results' names start; by default as FILE.")
 @column_options
 @adjustment_options
@@ -25,7 +37,7 @@ from emage_cluster.core.release import RELEASE
 @click.option("-s", "som", is_flag=True, help="Train a self-organising map.")
 @click.option("-x", "som_width", default=2, metavar="X", show_default=True, help="The map's width.")
 @click.option("-y", "som_height", default=1, metavar="Y", show_default=True, help="Its height.")
-@click.option("--seed", default=0, show_default=True, help="Seeds k-means and the map.")
+@seed_option
 @click.version_option(RELEASE, "-v", "--version", prog_name="emage-cluster")
 def cluster3(
     source: Path,

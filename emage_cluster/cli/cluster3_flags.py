@@ -1,6 +1,6 @@
-"""Cluster 3.0's flags, for every command that clusters a table.
+"""The options that commands on tables share: Cluster 3.0's flags, the columns and the seed.
 
-Each parameter is named after the field of `Cluster3Options` that it fills.
+Each flag's parameter is named after the field of `Cluster3Options` that it fills.
 """
 
 from collections.abc import Callable, Mapping
@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from emage_cluster.cli.parameters import Command
 from emage_cluster.core.cluster3_options import Measure
 
-Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 _CENTRES = {"a": "mean", "m": "median"}
@@ -30,7 +30,9 @@ def _lettered(flag: str, name: str, words: Mapping[str, str], **settings: Any) -
     )
 
 
-def _together(*options: Decorator) -> Decorator:
+def together(*options: Decorator) -> Decorator:
+    """Several options as one, listed in this order."""
+
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -39,7 +41,7 @@ def _together(*options: Decorator) -> Decorator:
     return decorate
 
 
-adjustment_options = _together(
+adjustment_options = together(
     click.option("-l", "log", is_flag=True, help="Take base-2 logarithms."),
     _lettered("-cg", "centre_rows", _CENTRES, help="Centre rows on their mean (a) or median (m)."),
     click.option("-ng", "normalise_rows", is_flag=True, help="Scale rows to unit length."),
@@ -47,7 +49,7 @@ adjustment_options = _together(
     click.option("-na", "normalise_columns", is_flag=True, help="Scale columns likewise."),
 )
 
-tree_options = _together(
+tree_options = together(
     click.option("-g", "row_measure", metavar="N", help=f"Cluster rows by: {_MEASURES}."),
     click.option("-e", "column_measure", metavar="N", help="Cluster columns likewise."),
     _lettered(
@@ -59,7 +61,7 @@ tree_options = _together(
     ),
 )
 
-column_options = _together(
+column_options = together(
     click.option("--id-column", metavar="COLUMN", help="The IDs' column, by title or number."),
     click.option(
         "--data-columns",
@@ -68,3 +70,5 @@ column_options = _together(
     ),
 )
 """These two fill the arguments of `read_table`."""
+
+seed_option = click.option("--seed", default=0, show_default=True, help="Seeds every random step.")

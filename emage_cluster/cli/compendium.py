@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from emage_cluster.cli.cluster3_flags import column_options
 from emage_cluster.cli.compendium_quality import coverage, evaluate, out_option, save, tags_option
 from emage_cluster.cli.genes import sets_option
 from emage_cluster.cli.parameters import (
@@ -21,12 +22,12 @@ from emage_cluster.core.compendium_options import (
     DatasetOptions,
     SearchOptions,
 )
-from emage_cluster.core.errors import UserError, counted
+from emage_cluster.core.errors import UserError, counted, listing
 
 if TYPE_CHECKING:
     from emage_cluster.store.database import Database
+    from emage_cluster.workflows.compendium.catalogue import Record
     from emage_cluster.workflows.compendium.search import Search
-    from emage_cluster.workflows.spatial.catalogue import Record
 
 
 @click.group(commands=[coverage, evaluate])
@@ -50,13 +51,12 @@ def compendium() -> None:
 @click.option("--split", metavar="ANNOTATION", help="Make a dataset for each of its values.")
 @click.option("--replicates", metavar="ANNOTATION", help="Average the columns that share a value.")
 @click.option("--annotations", type=INPUT_FILE, help="A table with a row for each data column.")
-@click.option("--id-column", metavar="COLUMN", help="The genes' column, by title or number.")
-@click.option("--data-columns", metavar="COLUMNS", help="Titles, numbers or ranges: 3-9,12.")
+@column_options
 @click.option("--replace", is_flag=True, help="Replace datasets of the same name.")
 @json_option
 @with_database(create=True)
 def add(
-    db: "Database", files: tuple[Path], annotations: Path | None, as_json: bool, **options: Any
+    db: "Database", files: tuple[Path, ...], annotations: Path | None, as_json: bool, **options: Any
 ) -> None:
     """Prepare and store one dataset for each file, all or none.
 
@@ -84,7 +84,7 @@ def example(db: "Database", as_json: bool) -> None:
 
     import_compendium_example(db)
     _show_datasets(db, as_json)
-    note("These data are simulated. Try `emage-cluster compendium search SUGR1 SUGR2`.")
+    note("These data are simulated. Try `compendium search SUGR1 SUGR2` on this database.")
 
 
 @compendium.command("list")
@@ -113,12 +113,14 @@ def show(db: "Database", name: str, out: Path | None, histogram: Path | None) ->
         write_whole(histogram, [drawn])
     if out:
         write_whole(out, prepared_file(catalogue.dataset_table(db, name)))
+    if written := listing(filter(None, [histogram, out])):
+        note(f"Wrote {written}.")
 
 
 @compendium.command()
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
 @with_database()
-def remove(db: "Database", names: tuple[str]) -> None:
+def remove(db: "Database", names: tuple[str, ...]) -> None:
     """Delete datasets."""
     from emage_cluster.workflows.compendium.catalogue import remove_datasets
 

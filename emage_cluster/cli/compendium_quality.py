@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from emage_cluster.cli.cluster3_flags import seed_option, together
 from emage_cluster.cli.genes import sets_option
-from emage_cluster.cli.parameters import OUTPUT_FOLDER, Command, Numbers, with_database
+from emage_cluster.cli.parameters import OUTPUT_FOLDER, Numbers, with_database
 from emage_cluster.cli.terminal import json_option, note, progress_bar, show_rows
 from emage_cluster.core.compendium_options import METHODS, EvaluationOptions, TermOptions
 from emage_cluster.core.errors import counted, listing
@@ -20,29 +21,23 @@ tags_option = click.option(
 )
 out_option = click.option("--out", type=OUTPUT_FOLDER, help="Write every table and figure here.")
 
+_term_options = together(
+    sets_option,
+    tags_option,
+    click.option("--smallest", default=10, show_default=True, help="The fewest genes in a term."),
+    click.option(
+        "--largest",
+        type=int,
+        help="The most genes in a term. [default: 300 among over 500 terms, or else any]",
+    ),
+    seed_option,
+)
+
 
 def save(files: Files, folder: Path) -> None:
     """Write a result's files, and say so."""
     write_files(files, folder)
     note(f"Wrote {listing(files)} in {folder}.")
-
-
-def _term_options(command: Command) -> Command:
-    for option in (
-        click.option("--seed", default=0, show_default=True, help="For the random draws."),
-        click.option(
-            "--largest",
-            type=int,
-            help="The most genes in a term. [default: 300 among over 500 terms, or else any]",
-        ),
-        click.option(
-            "--smallest", default=10, show_default=True, help="The fewest genes in a term."
-        ),
-        tags_option,
-        sets_option,
-    ):
-        command = option(command)
-    return command
 
 
 @click.command()
@@ -86,7 +81,7 @@ def coverage(
     "--sizes", type=Numbers(int), default="1,2,5,10", show_default=True, help="Genes in a query."
 )
 @click.option("--queries", default=10, show_default=True, help="Of each size, from each term.")
-@click.option("--terms", default=200, show_default=True, help="Of more, so many are drawn.")
+@click.option("--terms", default=200, show_default=True, help="The most terms to draw.")
 @out_option
 @json_option
 @with_database()

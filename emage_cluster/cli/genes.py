@@ -106,12 +106,26 @@ def remove(db: "Database", name: str) -> None:
 def enrich(
     db: "Database", listed: Path, background: Path, collection: str | None, as_json: bool
 ) -> None:
-    """Find the gene sets in which a list of genes is enriched."""
-    from emage_cluster.compendium.gene_sets import Enriched
-    from emage_cluster.formats.table import read_names
-    from emage_cluster.workflows.compendium.gene_sets import enrichment
+    """Find the gene sets in which a list of genes is enriched.
 
-    found = enrichment(db, read_names(listed), read_names(background), collection)
+    Each file holds only names: one a line, or split by commas.
+
+    \b
+    Example:
+      emage-cluster genes enrich cluster.txt --background measured.txt
+    """
+    from emage_cluster.compendium.gene_sets import Enriched
+    from emage_cluster.workflows.compendium import gene_sets
+
+    chosen, everyone = gene_sets.read_gene_list(listed), gene_sets.read_gene_list(background)
+    found = gene_sets.enrichment(db, chosen, everyone, collection)
+    bound = gene_sets.background_sets(db, everyone, collection)
+    assert bound is not None  # or the test would have been refused
+    note(
+        f"Tested {counted(len(set(chosen)), 'gene')} among {len(set(everyone)):,}, of which "
+        f"{bound.collection} knows {bound.sets.annotated:,}. "
+        f"Found {counted(len(found), 'enriched set')}."
+    )
     show_rows(Enriched._fields, [each._asdict() for each in found], as_json)
 
 

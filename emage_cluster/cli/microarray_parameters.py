@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from emage_cluster.cli.cluster3_flags import together
 from emage_cluster.cli.parameters import INPUT_FILE, OUTPUT_FOLDER, Command, choice_option
 from emage_cluster.cli.terminal import note
 from emage_cluster.core.errors import listing
@@ -20,20 +21,23 @@ if TYPE_CHECKING:
 Finish = Callable[["Result"], None]
 
 on_option = choice_option("--on", CASES, "genes", "The cases: the table's rows, or its columns.")
-seed_option = click.option("--seed", default=0, show_default=True, help="Seeds every random step.")
-
-
-def preparation_options(command: Command) -> Command:
-    """Add `--fill`, `--neighbours` and `--step`."""
-    steps = ", ".join(STEPS) + ":LO,HI"
-    command = click.option(
-        "--step", "steps", multiple=True, metavar="NAME", help=f"Applied in order: {steps}."
-    )(command)
-    command = click.option(
+preparation_options = together(
+    click.option(
+        "--fill",
+        type=click.Choice(list(FILLS), case_sensitive=False),
+        help="Fill missing cells, before any step.",
+    ),
+    click.option(
         "--neighbours", default=Preparation.neighbours, show_default=True, help="For the knn fill."
-    )(command)
-    kind = click.Choice(list(FILLS), case_sensitive=False)
-    return click.option("--fill", type=kind, help="Fill missing cells, before any step.")(command)
+    ),
+    click.option(
+        "--step",
+        "steps",
+        multiple=True,
+        metavar="NAME",
+        help=f"Applied in order: {', '.join(STEPS)}:LO,HI.",
+    ),
+)
 
 
 def with_finish(command: Command) -> Command:

@@ -5,13 +5,12 @@ from typing import Any
 
 import click
 
-from emage_cluster.cli.cluster3_flags import column_options
+from emage_cluster.cli.cluster3_flags import column_options, seed_option
 from emage_cluster.cli.microarray_parameters import (
     Finish,
     on_option,
     preparation_options,
     read_noting,
-    seed_option,
     with_finish,
 )
 from emage_cluster.cli.parameters import INPUT_FILE, choice_option
@@ -22,7 +21,7 @@ from emage_cluster.formats.output import Chunks
 _table = click.argument("source", metavar="TABLE", type=INPUT_FILE)
 
 
-@click.command()
+@click.command(no_args_is_help=True)
 @_table
 @column_options
 @preparation_options
@@ -34,7 +33,7 @@ def transform(
 
     \b
     Example:
-      emage-cluster transform raw.gct --step clip:100,16000 --step log
+      emage-cluster transform raw.gct --step clip:100,16000 --step log > logs.tsv
     """
     preparation = Preparation(**choices)
     from emage_cluster.formats.number_tables import table_chunks, table_json
@@ -48,7 +47,7 @@ def transform(
     _show((table_json if as_json else table_chunks)(prepared.table))
 
 
-@click.command()
+@click.command(no_args_is_help=True)
 @_table
 @click.option("-k", "--clusters", type=int, required=True, metavar="K", help="How many clusters.")
 @on_option
@@ -91,7 +90,7 @@ def kmeans(
     show_rows(MEMBER_COLUMNS, result.rows(), as_json)
 
 
-@click.command()
+@click.command(no_args_is_help=True)
 @_table
 @on_option
 @click.option("--components", type=int, metavar="N", help="Keep the first N. [default: all]")

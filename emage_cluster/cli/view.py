@@ -1,4 +1,4 @@
-"""`view`."""
+"""The `view` command."""
 
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,13 @@ from emage_cluster.cli.cluster3_flags import adjustment_options, column_options,
 from emage_cluster.cli.parameters import INPUT_FILE, OUTPUT_FILE
 from emage_cluster.cli.serve import host_option, port_option, run_site
 from emage_cluster.cli.terminal import note, progress_bar
-from emage_cluster.core.errors import UserError
+from emage_cluster.core.errors import UserError, listing
 
 _EXPORT_ONLY = ("branch", "column_branch", "search")
 _SCALE = ("centre", "contrast", "colours")
 
 
-@click.command()
+@click.command(no_args_is_help=True)
 @click.argument("file", type=INPUT_FILE)
 @column_options
 @adjustment_options
@@ -65,7 +65,7 @@ def view(file: Path, host: str, port: int | None, out: Path | None, **flags: Any
     for text in table.notes:
         note(text)
     if out:
-        note(f"Wrote {', '.join(map(str, export_table(table, out, selection)))}.")
+        note(f"Wrote {listing(export_table(table, out, selection))}.")
     else:
         from emage_cluster.web.expression.table_viewer import viewer_app
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from emage_cluster.compendium.dataset import Dataset
 from emage_cluster.compendium.fisher import pair_correlations, pair_tiles, tile_pairs
+from emage_cluster.compendium.probability import benjamini_hochberg
 from emage_cluster.core.arrays import Array, Floats, Indices
 from emage_cluster.core.kernels import kernel
 from emage_cluster.core.threads import blocks
@@ -88,7 +89,7 @@ def _tests(dataset: Dataset, sets: Sequence[Indices], seed: int) -> list[Floats]
     p = stats.pearson3.sf(sums / deviations, _skewness(dataset.units, sizes, seed))
     p = p.clip(_SMALLEST_P, 1)
     to_log10 = 1 / np.log(10)
-    q = np.atleast_1d(stats.false_discovery_control(p))
+    q = benjamini_hochberg(p)
     return [z, special.log_ndtr(-z) * to_log10, ks, ks_log_p * to_log10, np.log10(p), q]
 
 

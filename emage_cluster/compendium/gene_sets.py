@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from emage_cluster.compendium.genes import Gene, GeneNames, pair_genes
-from emage_cluster.compendium.probability import Probability
+from emage_cluster.compendium.probability import Probability, benjamini_hochberg
 from emage_cluster.core.arrays import Floats, Indices
 
 SMALLEST_TESTED = 2
@@ -90,7 +90,7 @@ def enriched(
         return []
     hits, sizes = hits[tested], sizes[tested]
     p = _upper_tail(hits, sizes, len(listed), len(background))
-    q = _benjamini_hochberg(p)
+    q = benjamini_hochberg(p)
     folds = hits * len(background) / (sizes * len(listed))
     found = []
     for i in np.lexsort((sizes, p)):
@@ -110,12 +110,6 @@ def _upper_tail(hits: Indices, sizes: Indices, drawn: int, population: int) -> F
     counts, inverse = np.unique(np.stack([hits, sizes]), axis=1, return_inverse=True)
     tails: Floats = hypergeom.sf(counts[0] - 1, population, counts[1], drawn)
     return tails.clip(0, 1)[inverse.ravel()]
-
-
-def _benjamini_hochberg(p: Floats) -> Floats:
-    from scipy.stats import false_discovery_control
-
-    return np.atleast_1d(false_discovery_control(p))
 
 
 def from_members(

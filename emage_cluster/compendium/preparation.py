@@ -62,9 +62,10 @@ def prepare(
     filled = fill_knn(values[rows][:, columns])
     values = filled.values
     if filled.cells:
-        by_mean = f", {filled.by_row_mean:,} of them by the gene's mean" * bool(filled.by_row_mean)
-        cells = counted(filled.cells, "missing cell")
-        steps.append(f"Imputed {cells} from the 10 nearest genes{by_mean}.")
+        step = f"Imputed {counted(filled.cells, 'missing cell')} from the 10 nearest genes"
+        if filled.by_row_mean:
+            step += f", {filled.by_row_mean:,} of them by the gene's mean"
+        steps.append(f"{step}.")
 
     titles = [(replicates or conditions)[column] for column in columns]
     if replicates:

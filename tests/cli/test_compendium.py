@@ -63,6 +63,12 @@ def test_add_says_how_it_took_the_values_and_can_be_overruled(compendium, tmp_pa
     assert len(rows_of(compendium("list").stdout)) == 23
 
 
+def test_a_slip_in_a_name_is_told_before_any_work(compendium, tmp_path):
+    assert "did you mean sim07?" in compendium("show", "SIM07", status=1).stderr
+    (tmp_path / "sim01.pcl").write_text("not a table")
+    assert "already a dataset named" in compendium("add", tmp_path / "sim01.pcl", status=1).stderr
+
+
 def test_coverage_groups_terms_and_writes_a_cdt_set(compendium, tmp_path):
     rows = rows_of(compendium("coverage", "--out", tmp_path / "o").stdout)
     assert (rows[0]["title"], rows[0]["group"]) == ("ribosome (simulated)", "highly represented")

@@ -63,6 +63,7 @@ def test_rows_too_many_to_cluster_can_still_be_shown(run, tmp_path):
         ("--out {}/lab.csv", "would overwrite"),
         ("--out {}/a.tsv --branch NODE12X", "expected NODE1X to NODE11X"),
         ("--out {}/a.png --colours pink", "blue-red, green-red"),
+        ("--out {}/a.tsv --search gg11", "did you mean g11"),
         ("-g 12", "2 or pearson"),
     ],
 )

@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.impute import KNNImputer
 
 import emage_cluster as ec
-from emage_cluster.workflows.compendium import adding as compendium_adding
+from emage_cluster.core.limits import Limit
 from tests.compendium import plain
 
 SPELL = ec.SearchOptions("spell", top=10_000)
@@ -186,6 +186,6 @@ def test_a_refusal_stores_nothing(db, tmp_path, monkeypatch):
         ec.import_compendium_example(db)
     ec.add_datasets(db, good, ec.DatasetOptions(title="New", replace=True))
     assert [facts.title for facts in ec.list_datasets(db)] == ["New"]
-    monkeypatch.setattr(compendium_adding.Limit.DATASET_ROWS, "most", 59)
+    monkeypatch.setattr(Limit.DATASET_ROWS, "most", 59)
     with pytest.raises(ec.UserError, match=r"found 60 rows .* the limit is 59"):
-        ec.add_datasets(db, good)
+        ec.add_datasets(db, good, ec.DatasetOptions(replace=True))

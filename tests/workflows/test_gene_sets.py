@@ -77,5 +77,13 @@ def test_the_commands_load_list_test_and_remove(run, tmp_path, monkeypatch):
     assert "mine\t1\t20" in run("genes", "list").stdout
     table = run("genes", "enrich", tmp_path / "some", "--background", tmp_path / "all").stdout
     assert f"S\t'=title\t10\t20\t25.000000\t{stats.hypergeom.sf(9, 500, 20, 10):.4g}\t" in table
+    (tmp_path / "other").write_text("G100, G200")
+    nothing = run("genes", "enrich", tmp_path / "other", "--background", tmp_path / "all").stderr
+    assert "Tested 2 genes among 500, of which mine knows 20. Found 0 enriched sets." in nothing
+    (tmp_path / "table").write_text("".join(f"{gene}\t-0.{gene[1:]}\n" for gene in genes))
+    refused = run(
+        "genes", "enrich", tmp_path / "some", "--background", tmp_path / "table", status=1
+    )
+    assert "table: found numbers (-0.0, -0.1, -0.2 and 497 more)" in refused.stderr
     run("genes", "remove", "mine")
     assert "the database has none" in run("genes", "remove", "mine", status=1).output

@@ -1,54 +1,27 @@
 """Adding tables to the compendium."""
 
 import os
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from emage_cluster.clustering.blas import one_blas_thread
-from emage_cluster.compendium.dataset import balance, varying_rows
-from emage_cluster.compendium.flags import flagged_cells
 from emage_cluster.compendium.genes import GeneNames
-from emage_cluster.compendium.preparation import Prepared, prepare
-from emage_cluster.compendium.register import Register, systematic_names
-from emage_cluster.core.compendium_options import LEAST_CONDITIONS, DatasetOptions
+from emage_cluster.compendium.register import Register
+from emage_cluster.core.compendium_options import DatasetOptions
 from emage_cluster.core.errors import UserError, counted, listing
-from emage_cluster.core.limits import Limit
-from emage_cluster.core.names import folded
 from emage_cluster.core.progress import Progress, silent
-from emage_cluster.core.table import Axis, Table
+from emage_cluster.core.table import Table
 from emage_cluster.core.threads import parallel_map
-from emage_cluster.formats.cdt import row_names
-from emage_cluster.formats.table import read_records
 from emage_cluster.formats.table.files import FilePath
-from emage_cluster.formats.table.reader import read_table
 from emage_cluster.store import datasets as stored
 from emage_cluster.store.database import Database, writing
-from emage_cluster.store.datasets import DatasetFacts, DatasetValues
 from emage_cluster.workflows.compendium.gene_sets import gene_names
+from emage_cluster.workflows.compendium.parts import Added, Ready, dataset_name, prepared_parts
 
-_ENDINGS = re.compile(r"(\.(pcl|cdt|gct|soft|txt|tsv|tab|csv|xlsx?))?(\.gz)?$", re.IGNORECASE)
-_COLUMN_TITLES = dict.fromkeys(["sample", "array", "id", "condition"], "column")
 _FEW_SHARED = 0.1
 _DEFAULTS = DatasetOptions()
-
-
-class Added(NamedTuple):
-    """A stored dataset, and the kind of values that it was taken to hold."""
-
-    facts: DatasetFacts
-    values: str
-
-
-class _Ready(NamedTuple):
-    added: Added
-    data: DatasetValues
 
 
 def add_datasets(
@@ -66,11 +39,13 @@ def add_datasets(
     tables = [sources] if isinstance(sources, str | os.PathLike | Table) else list(sources)
     if options.name and len(tables) > 1:
         raise UserError(f"found one name for {len(tables):,} tables; each takes its file's name")
+    if not options.split:  # the names are known already, so a clash need not wait for the work
+        _check_names(db, [dataset_name(table, options) for table in tables], options.replace)
     names = gene_names(db)
-    ready: list[_Ready] = []
+    ready: list[Ready] = []
 
-    def read(source: FilePath | Table) -> list[_Ready]:
-        return _prepared_parts(source, options, annotations, names)
+    def read(source: FilePath | Table) -> list[Ready]:
+        return prepared_parts(source, options, annotations, names)
 
     with one_blas_thread():
         # A single table has the cores to itself.
@@ -85,122 +60,6 @@ def add_datasets(
     return [each.added for each in ready]
 
 
-def _prepared_parts(
-    source: FilePath | Table, options: DatasetOptions, notes: FilePath | None, names: GeneNames
-) -> list[_Ready]:
-    if isinstance(source, Table):
-        if not options.name:
-            raise UserError("found a table without a file; expected a name for it", where="name")
-        table, file, reading = source, "", []
-    else:
-        chosen = {"id_column": options.id_column, "data_columns": options.data_columns}
-        table, report = read_table(source, **chosen)
-        file, reading = Path(source).name, [str(report)]
-    name = " ".join((options.name or "").split()) or _ENDINGS.sub("", file, 1) or file
-    with _about(file or name):
-        Limit.DATASET_ROWS.check(len(table.rows))
-        Limit.DATASET_COLUMNS.check(len(table.columns))
-        every_title = Counter(table.columns.ids)
-        table, flagged = flagged_cells(table, options.blank)
-        if aside := every_title - Counter(table.columns.ids):
-            reading.append(f"Took these columns as flags or p-values: {listing(aside)}.")
-        columns = _annotated(table.columns, notes) if notes else table.columns
-        parts = _label(columns, options.split) if options.split else [""] * len(columns)
-        replicates = _label(columns, options.replicates) if options.replicates else None
-    genes = systematic_names(table.rows.ids, names)
-    symbols = dict(zip(genes, row_names(table.rows), strict=True))
-    titles = columns.labels.get("title", columns.ids)  # GEO's
-    ready = []
-    for part in dict.fromkeys(parts):
-        own = [column for column, label in enumerate(parts) if label == part]
-        with _about(", ".join(filter(None, [file or name, part]))):
-            prepared = prepare(
-                table.values[:, own],
-                genes,
-                [titles[column] for column in own],
-                kind=options.values,
-                flagged=flagged[:, own],
-                replicates=replicates and [replicates[column] for column in own],
-            )
-            steps = [*reading, *prepared.steps, *_remarks(prepared, names)]
-        facts = DatasetFacts(
-            "_".join(filter(None, [name, re.sub(r"\s+", "_", part)])),
-            ": ".join(filter(None, [options.title or name, part])),
-            options.citation, options.tags, file, steps, prepared.conditions, len(prepared.genes),
-        )  # fmt: skip
-        words = _symbols(prepared.genes, map(symbols.__getitem__, prepared.genes))
-        values = prepared.values.astype(np.float32)
-        data = DatasetValues(prepared.genes, words, values, balance(prepared.values))
-        ready.append(_Ready(Added(facts, prepared.kind), data))
-    return ready
-
-
-@contextmanager
-def _about(place: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise UserError(str(error), where=place) from error
-
-
-def _symbols(genes: Sequence[str], names: Iterable[str]) -> list[str]:
-    """The NAME cells that are symbols, and not descriptions or the ID again."""
-    cells = zip(genes, map(str.strip, names), strict=True)
-    return ["" if name == gene or " " in name else name for gene, name in cells]
-
-
-def _annotated(columns: Axis, path: FilePath) -> Axis:
-    records = read_records(path, required=["column"], aliases=_COLUMN_TITLES)
-    rows: dict[str, dict[str, str]] = {}
-    for line, cells in records:
-        if rows.setdefault(cells["column"], cells) != cells:
-            problem = f"found {cells['column']!r} again, with other cells; expected it once"
-            raise UserError(problem, where=f"{Path(path).name}, line {line}")
-    if absent := [title for title in columns.ids if title.strip() not in rows]:
-        raise UserError(f"found no row in {Path(path).name} for the columns {listing(absent)}")
-    labels = {
-        label: [rows[title.strip()][label] for title in columns.ids] for label in records.columns
-    }
-    return replace(columns, labels={**columns.labels, **labels})
-
-
-def _label(columns: Axis, wanted: str) -> list[str]:
-    labels = {"ID": columns.ids, **columns.labels}
-    title = next(
-        (title for title in [wanted, *labels] if title in labels and folded(title) == folded(wanted)),
-        None,
-    )
-    if title is None:
-        raise UserError(
-            f"found no column annotation {wanted!r}; the table has {listing(labels, 20)}. "
-            "A table of `annotations` can add others"
-        )
-    cells = [cell.strip() for cell in labels[title]]
-    if blank := [column for column, cell in zip(columns.ids, cells, strict=True) if not cell]:
-        raise UserError(f"found no {title} for the columns {listing(blank)}")
-    return cells
-
-
-def _remarks(prepared: Prepared, names: GeneNames) -> Iterator[str]:
-    conditions, genes = len(prepared.conditions), int(varying_rows(prepared.values).sum())
-    if conditions >= LEAST_CONDITIONS and genes <= conditions:
-        raise UserError(
-            f"found {counted(genes, 'varying gene')} in {conditions:,} conditions; balancing needs "
-            "more genes than conditions. Genes must be the rows"
-        )
-    if names and (unknown := [gene for gene in prepared.genes if gene not in names.ids]):
-        yield (
-            f"Kept {counted(len(unknown), 'ID')} as typed, being unknown or ambiguous in the table "
-            f"of names: {listing(unknown, 5)}."
-        )
-    if len(set(prepared.conditions)) < conditions:
-        yield "Kept apart the columns that share a title; `replicates ID` would average them."
-    if conditions < LEAST_CONDITIONS:
-        yield f"It is not searched, as it has under {LEAST_CONDITIONS} conditions."
-    else:
-        yield f"Balanced the signal of {genes:,} genes, and standardised Fisher's z over all pairs."
-
-
 def _check_names(db: Database, names: Sequence[str], may_replace: bool) -> None:
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise UserError(f"found several datasets named {listing(twice)}; expected one of each name")
@@ -210,15 +69,15 @@ def _check_names(db: Database, names: Sequence[str], may_replace: bool) -> None:
     if not may_replace and (taken := [name for name in names if name in places]):
         raise UserError(
             f"there is already a dataset named {listing(taken)}; choose another name, "
-            "or `replace` (--replace) it"
+            "or replace it (--replace)"
         )
 
 
-def _with_strangers_noted(db: Database, ready: list[_Ready], names: GeneNames) -> list[_Ready]:
+def _with_strangers_noted(db: Database, ready: list[Ready], names: GeneNames) -> list[Ready]:
     """Say so of a dataset whose IDs hardly meet those of the compendium's first."""
-    first = [*stored.dataset_places(db).items(), None][0]
     if not ready:
         return ready
+    first = next(iter(stored.dataset_places(db).items()), None)
     other = first[0] if first else ready[0].added.facts.name
     known = stored.get_values(db, *first) if first else ready[0].data
     noted = []
@@ -234,5 +93,5 @@ def _with_strangers_noted(db: Database, ready: list[_Ready], names: GeneNames) -
                     "or of another kind, choose another ID column, or load names that link them."
                 )
                 added = added._replace(facts=added.facts._replace(steps=[*added.facts.steps, step]))
-        noted.append(_Ready(added, data))
+        noted.append(Ready(added, data))
     return noted

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +10,14 @@ from emage_cluster.compendium.dataset import Dataset
 from emage_cluster.compendium.histograms import Histograms, correlation_histograms
 from emage_cluster.core.cache import remembered
 from emage_cluster.core.errors import NotFoundError, UserError, listing
+from emage_cluster.core.names import NameIndex
 from emage_cluster.core.table import Axis, Table
 from emage_cluster.store import datasets as stored
 from emage_cluster.store.database import Database, reading, schemas, writing
 from emage_cluster.store.datasets import DatasetFacts
 from emage_cluster.store.revisions import revision
-from emage_cluster.workflows.spatial.catalogue import Record
+
+Record = dict[str, Any]
 
 DATASET_COLUMNS = ("name", "title", "genes", "conditions", "searched", "tags", "citation")
 
@@ -47,8 +50,10 @@ def find_dataset(db: Database, name: str) -> DatasetFacts:
     """The dataset of this name."""
     datasets = {facts.name: facts for facts in list_datasets(db)}
     if name not in datasets:
-        known = listing(datasets) or "none"
-        raise NotFoundError(f"there is no dataset named {name!r}; the database has {known}")
+        close = NameIndex([list(datasets)]).suggest(name)
+        known = f"the database has {listing(datasets) or 'none'}"
+        hint = f"did you mean {listing(close)}?" if close else known
+        raise NotFoundError(f"there is no dataset named {name!r}; {hint}")
     return datasets[name]
 
 

@@ -22,8 +22,8 @@ from emage_cluster.core.compendium_options import EvaluationOptions, TermOptions
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.store.database import Database
+from emage_cluster.workflows.compendium.catalogue import Record
 from emage_cluster.workflows.compendium.loaded import Compendium
-from emage_cluster.workflows.spatial.catalogue import Record
 
 SUMMARY_COLUMNS = (
     "method",
@@ -73,18 +73,13 @@ class Evaluation:
 
     def by_term(self) -> list[Record]:
         """Rows of `TERM_COLUMNS`."""
-        return [
-            dict(
-                zip(
-                    TERM_COLUMNS,
-                    (term, title, len(members), *trial, found[term].average),
-                    strict=True,
-                )
-            )
+        rows = [
+            (term, title, len(members), *trial, found[term].average)
             for term, title, members in self.terms
             for trial, found in self.precisions.items()
             if term in found
         ]
+        return [dict(zip(TERM_COLUMNS, row, strict=True)) for row in rows]
 
     def curves(self) -> list[Record]:
         """Rows of `CURVE_COLUMNS`, for the term `overall` and for each real one."""

@@ -1,5 +1,6 @@
 """Loading gene names and gene sets, and testing a list of genes against them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from emage_cluster.core.errors import NotFoundError, UserError, listing
 from emage_cluster.formats.gene_names import read_gene_names
 from emage_cluster.formats.gmt import read_gmt
 from emage_cluster.formats.ontology import read_gaf, read_obo
+from emage_cluster.formats.table import read_names
 from emage_cluster.formats.table.files import FilePath
 from emage_cluster.store import genes as stored
 from emage_cluster.store.database import Database, reading, writing
@@ -26,6 +28,8 @@ _ASPECTS = {
     "molecular_function": "function",
 }
 _LEAST_SHARE = 0.25  # of the genes in common, below which sets are taken for another organism's
+_MEASUREMENT = re.compile(r"[-−]\d+|[-−]?\d*\.\d+([eE][-+]?\d+)?")  # 7157 can be an Entrez ID
+_MOST_STRAYS = 0.1
 
 
 class LoadedSets(NamedTuple):
@@ -141,6 +145,19 @@ def background_sets(
     with reading(db):
         revisions = revision(db, "gene_names"), revision(db, "gene_sets")
         return remembered(("background", revisions, collection, names), bind)
+
+
+def read_gene_list(path: FilePath) -> list[str]:
+    """The names in a file. A whole table is refused, as its values would count as genes."""
+    names = read_names(path)
+    values = [name for name in names if _MEASUREMENT.fullmatch(name)]
+    if len(values) > _MOST_STRAYS * len(names):
+        raise UserError(
+            f"found numbers ({listing(values, 3)}); expected only the names of genes. "
+            "Of a table, keep just the column of IDs",
+            where=Path(path).name,
+        )
+    return names
 
 
 def enrichment(

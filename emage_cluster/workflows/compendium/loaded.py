@@ -89,10 +89,9 @@ class Compendium:
         known = {tag.casefold(): tag for member in self.members for tag in member.facts.tags}
         wanted = frozenset(tag.casefold() for tag in tags)
         if unknown := [tag for tag in tags if tag.casefold() not in known]:
-            choices = listing(sorted(known.values()), 20) or "none"
-            raise UserError(
-                f"found {listing(unknown)}; the datasets' tags are {choices}", where="tag"
-            )
+            choices = f"the datasets' tags are {listing(sorted(known.values()), 20)}"
+            hint = choices if known else "no dataset has a tag (`compendium add --tag` gives one)"
+            raise UserError(f"found {listing(unknown)}; {hint}", where="tag")
         members = [m for m in self.members if wanted.intersection(map(str.casefold, m.facts.tags))]
         return replace(self, members=members, key=(self.key, wanted))
 

@@ -35,7 +35,7 @@ class Query:
         """A sentence for each name that was left out."""
         return [
             *(
-                f"Unknown gene: {name}." + f" Did you mean {listing(close)}?" * bool(close)
+                f"Unknown gene: {name}." + (f" Did you mean {listing(close)}?" if close else "")
                 for name, close in self.unknown.items()
             ),
             *(

@@ -16,9 +16,9 @@ from emage_cluster.core.compendium_options import SearchOptions
 from emage_cluster.core.errors import NotFoundError
 from emage_cluster.core.table import Axis, Table
 from emage_cluster.store.database import Database, reading
+from emage_cluster.workflows.compendium.catalogue import Record
 from emage_cluster.workflows.compendium.loaded import Compendium
 from emage_cluster.workflows.compendium.query import Query, read_query
-from emage_cluster.workflows.spatial.catalogue import Record
 
 HEAT_MAP_DATASETS = 8
 _DEFAULTS = SearchOptions()
@@ -70,9 +70,11 @@ class Search:
     @property
     def notes(self) -> list[str]:
         """Why SPELL weighed all datasets equally, if it did."""
+        if not self._is_unweighted:
+            return []
         few = "the query's genes agree in fewer than three"
         reason = "one gene gives no pair to weigh them by" if len(self._asked) == 1 else few
-        return [f"All datasets weigh the same, since {reason}."] * self._is_unweighted
+        return [f"All datasets weigh the same, since {reason}."]
 
     @property
     def genes(self) -> list[GeneHit]:

@@ -6,20 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from emage_cluster.arrays.classifiers import BROWNS_METHODS, classifier
+from emage_cluster.arrays.classifiers import classifier
 from emage_cluster.arrays.discriminant import Scatter
-from emage_cluster.arrays.performance import Confusion, Curves, confusion, curves
+from emage_cluster.arrays.performance import Confusion, Curves, confusion, curves, measures
 from emage_cluster.arrays.validation import cross_validate, stratified_folds
 from emage_cluster.clustering.blas import one_blas_thread
 from emage_cluster.core.arrays import Floats, Indices, Mask
 from emage_cluster.core.errors import UserError, counted, listing
-from emage_cluster.core.microarray_options import LEAVE_ONE_OUT, CaseOptions, ClassifyOptions, Folds
+from emage_cluster.core.microarray_options import ClassifyOptions
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.table import Table
 from emage_cluster.formats.output import Files, one_chunk
 from emage_cluster.formats.report import Row, format_report
-from emage_cluster.workflows.microarrays.cases import NEGATIVE, POSITIVE, UNKNOWN, Cases, Known
-from emage_cluster.workflows.microarrays.preparation import USUAL_FILL, by_case, transform_table
+from emage_cluster.workflows.microarrays.cases import NEGATIVE, POSITIVE, UNKNOWN, Cases
+from emage_cluster.workflows.microarrays.training import Features, check_sizes
 
 SCORE_COLUMNS = ("id", "score", "predicted", "actual")
 MARKS = {POSITIVE: "+", NEGATIVE: "-", UNKNOWN: None}
@@ -96,7 +96,7 @@ class Classification:
 
     def performance(self) -> dict[str, float]:
         """The measures of error, by name."""
-        return performance_record(self.confusion, self.curves)
+        return measures(*self._checked())
 
     def files(self) -> Files:
         """The result as text, by file name."""
@@ -170,55 +170,6 @@ def classify(
     return Classification(
         options, name, table, signs, scored[order], scores[order], strengths, notes, actual
     )
-
-
-class Features:
-    """The pooled table, transformed once and without the classes, for any method to use."""
-
-    def __init__(self, cases: Cases, options: CaseOptions, progress: Progress) -> None:
-        if cases.on != options.on:
-            raise UserError(f"found {options.on}, but the classes are of {cases.on}", where="on")
-        self._options, self._progress = options, progress
-        self._prepared = transform_table(cases.table, options, progress)
-        self._by_fill: dict[str, Table] = {}
-        self.notes = [*cases.notes, *self._prepared.notes]
-
-    def for_method(self, method: str) -> Table:
-        """A row per case, without gaps. Brown's methods take zero for those that are left."""
-        fill = "zero" if method in BROWNS_METHODS else USUAL_FILL
-        if fill not in self._by_fill:
-            complete = self._prepared.complete(fill, self._options.neighbours, self._progress)
-            users = "Brown's methods" if fill == "zero" else "pda and auto"
-            for note in complete.notes[len(self._prepared.notes) :]:
-                self.notes.append(f"{note[:-1]}, as is usual for {users}.")
-            self._by_fill[fill] = by_case(complete.table, self._options.on)
-        return self._by_fill[fill]
-
-
-def check_sizes(name: str, known: Known, options: CaseOptions, folds: Folds | None) -> None:
-    """Refuse a class too small to learn from or, given folds, to leave some of out."""
-    count = len(np.unique(known.groups))
-    noun = options.on if count == len(known.groups) else "distinct IDs"
-    sizes = [len(np.unique(known.groups[side])) for side in (known.positive, ~known.positive)]
-    if min(sizes) < (least := 1 if folds is None else 2):
-        raise UserError(
-            f"found {sizes[0]:,} positive and {sizes[1]:,} negative {noun}; "
-            f"expected at least {least} of each",
-            where=f"class {name!r}",
-        )
-    if folds and folds != LEAVE_ONE_OUT and int(folds) > count:
-        problem = f"found {folds:,}; expected at most {count:,}, the number of {noun}"
-        raise UserError(problem, where="folds")
-
-
-def performance_record(counts: Confusion, found: Curves) -> dict[str, float]:
-    """What is reported of one cross-validation."""
-    return counts._asdict() | {
-        "savings": counts.savings,
-        "accuracy": counts.accuracy,
-        "roc_area": found.roc_area,
-        "average_precision": found.average_precision,
-    }
 
 
 def _to_score(cases: Cases, signs: Indices) -> Indices:

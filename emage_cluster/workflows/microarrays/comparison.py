@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from emage_cluster.arrays.classifiers import classifier
-from emage_cluster.arrays.performance import confusion, curves
+from emage_cluster.arrays.performance import measures
 from emage_cluster.arrays.validation import cross_validate, stratified_folds
 from emage_cluster.clustering.blas import one_blas_thread
 from emage_cluster.core.arrays import Floats, Indices, Mask
@@ -19,12 +19,8 @@ from emage_cluster.core.threads import parallel_map
 from emage_cluster.formats.output import Files, one_chunk
 from emage_cluster.formats.report import Row, format_report
 from emage_cluster.workflows.microarrays.cases import POSITIVE, UNKNOWN, Cases
-from emage_cluster.workflows.microarrays.classification import (
-    MARKS,
-    Features,
-    check_sizes,
-    performance_record,
-)
+from emage_cluster.workflows.microarrays.classification import MARKS
+from emage_cluster.workflows.microarrays.training import Features, check_sizes
 
 COLUMNS = {
     "performance": (
@@ -109,7 +105,7 @@ def compare_methods(
 
 def _performance(method: str, runs: list[Floats], signs: Indices) -> Row:
     positive = signs[signs != UNKNOWN] == POSITIVE
-    records = [performance_record(confusion(run, positive), curves(run, positive)) for run in runs]
+    records = [measures(run, positive) for run in runs]
     means = {title: float(np.mean([record[title] for record in records])) for title in records[0]}
     savings = [record["savings"] for record in records]
     spread = float(np.std(savings, ddof=1)) if len(runs) > 1 else None

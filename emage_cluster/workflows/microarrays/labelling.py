@@ -122,7 +122,7 @@ def _by_file(cases: Cases, classes: FilePath, column: str | None, tested: Axis) 
         labels = read_cls(classes)
         if len(labels) != len(cases.axis):
             problem = f"found {counted(len(labels), 'label')} for {len(cases.axis):,} {cases.on}"
-            raise UserError(problem + _ON_ARRAYS * (cases.on == "genes"), where=where)
+            raise UserError(problem + (_ON_ARRAYS if cases.on == "genes" else ""), where=where)
         return replace(cases, classes=classes_by_word(labels, where)), {}
     index, test_index = _CaseIndex(cases.axis), _CaseIndex(tested)
     names, columns = read_class_file(
@@ -134,8 +134,7 @@ def _by_file(cases: Cases, classes: FilePath, column: str | None, tested: Axis) 
         raise UserError(
             f"found {listing(map(repr, names), 3) or 'no names'}; expected names of the table's "
             f"{cases.on}, such as {listing(map(repr, cases.axis.ids[:3]))}"
-            + _ON_ARRAYS
-            * are_arrays,
+            + (_ON_ARRAYS if are_arrays else ""),
             where=where,
         )
     if lacking := [name for name in strangers if not test_index.find(name)]:

@@ -42,7 +42,8 @@ class Prepared:
             (filled.by_column_mean, "array"),
             (filled.by_table_mean, "table"),
         ]:
-            note += f"; {count:,} had none, and took the {mean}'s mean" * (count > 0)
+            if count:
+                note += f"; {count:,} had none, and took the {mean}'s mean"
         return Prepared(replace(self.table, values=filled.values), [*self.notes, note + "."])
 
 

@@ -26,6 +26,7 @@ from emage_cluster.formats.cdt import cdt_chunks, clustered_files
 from emage_cluster.formats.output import Chunks, write_together
 from emage_cluster.workflows.tables.cluster3_groups import kmeans_files, som_files
 from emage_cluster.workflows.tables.cluster3_sides import Side
+from emage_cluster.workflows.tables.opening import table_name
 
 Note = Callable[[str], None]
 """Called with each thing that the user should know, such as how many cells were dropped."""
@@ -54,7 +55,7 @@ def run_cluster3(
     from emage_cluster.formats.table import read_table
 
     source = Path(source)
-    prefix = _default_job(source) if job is None else _checked_job(os.fspath(job))
+    prefix = str(source.parent / table_name(source.name)) if job is None else _checked_job(job)
     table, report = read_table(source, id_column=id_column, data_columns=data_columns)
     if note:
         note(str(report))
@@ -173,12 +174,8 @@ def _pca_files(table: Table, options: Cluster3Options, note: Note) -> dict[str, 
     return results.column_pca_files(table, pca(table.values.T))
 
 
-def _default_job(source: Path) -> str:
-    name = source.stem if source.suffix.lower() == ".gz" else source.name
-    return str(source.parent / Path(name).stem)
-
-
-def _checked_job(prefix: str) -> str:
+def _checked_job(job: str | os.PathLike[str]) -> str:
+    prefix = os.fspath(job)
     folder = Path(prefix + ".cdt").parent
     if not prefix or prefix.endswith(("/", os.sep)):
         raise UserError(f"found {prefix!r}; expected the start of a file's name", where="job (-u)")

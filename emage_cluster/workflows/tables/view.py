@@ -12,7 +12,7 @@ from emage_cluster.clustering.clustered import ClusteredTable
 from emage_cluster.clustering.pruning import part_of
 from emage_cluster.clustering.tree import Tree
 from emage_cluster.core.arrays import Floats, Indices
-from emage_cluster.core.errors import NotFoundError
+from emage_cluster.core.errors import NotFoundError, listing
 from emage_cluster.core.names import NameIndex
 from emage_cluster.core.table import Axis
 from emage_cluster.formats.branches import branch_named
@@ -149,7 +149,10 @@ class TableView:
         """A selection as a table of its own, with what joins it of both trees."""
         rows, columns = self.chosen(selection)
         if not len(rows):
-            raise NotFoundError(f"found no row for the search {selection.search!r}")
+            matches = self.search(selection.search or "")
+            close = [name for match in matches for name in match.suggestions]
+            hint = f"; did you mean {listing(close)}?" if close else ""
+            raise NotFoundError(f"found no row for the search {selection.search!r}{hint}")
         return part_of(self.clustered, np.sort(rows), np.sort(columns))
 
     def profiles(self, selection: Selection, *, tree_order: bool = False) -> dict[str, Any]:
