@@ -117,7 +117,7 @@ def _own_pairs(dataset: Dataset, sets: Sequence[Indices], below: Floats) -> tupl
         alike = np.flatnonzero(sizes == size)
         cells = size * max(size, len(dataset.units))
         for part in blocks(len(alike), max(_STACK_CELLS // cells, 1)):
-            stack = dataset.units.take([sets[each] for each in alike[part]], axis=1).swapaxes(0, 1)
+            stack = dataset.units.T[np.array([sets[each] for each in alike[part]])].mT
             correlations = np.hstack(list(pair_correlations(stack)))
             correlations.sort()
             ks[alike[part]] = _ks_distances(correlations, below)
