@@ -14,6 +14,8 @@ import msgspec
 from emage_cluster.core.cache import remembered
 from emage_cluster.core.errors import NotFoundError, UserError
 from emage_cluster.core.photo_options import Adjustments, Staining
+from emage_cluster.formats.manifest import format_manifest
+from emage_cluster.formats.photo_batch import adjustment_cells
 from emage_cluster.formats.raw_image import RawImage
 from emage_cluster.jobs.entries import Entry
 from emage_cluster.jobs.workspace import Workspace
@@ -93,6 +95,17 @@ class PhotoQueue:
         """Save a photograph's decisions."""
         self.facts(index)
         self._write(f"{index}.json", review)
+
+    def manifest(self) -> bytes:
+        """A table that restores the review of every photograph that is not left out."""
+        rows, shared = [], self.shared.staining
+        for index in range(len(self)):
+            review, facts = self.review(index), self.facts(index)
+            if review.state != "left out":
+                own = replace(review.adjustments, staining=review.adjustments.staining or shared)
+                names = {"id": review.id, "gene": review.gene}
+                rows.append(names | facts["files"] | adjustment_cells(own) | facts["columns"])
+        return format_manifest(rows)
 
     def image(self, index: int) -> RawImage:
         """A photograph as it was uploaded."""

@@ -14,7 +14,10 @@ from emage_cluster.formats.table.files import FilePath, open_sheets
 from emage_cluster.formats.table.sheets import Row, Sheet, quoted
 
 _MOST_TITLE_ROWS = 1_000
-_LIST_TITLES = {"gene", "genes", "genename", "genenames", "genesymbol", "symbol", "name", "names"}
+_LIST_TITLES = {
+    "gene", "genes", "geneid", "genename", "genenames", "genesymbol",
+    "symbol", "name", "names", "id", "orf", "yorf", "uniqid",
+}  # fmt: skip
 
 
 class Record(NamedTuple):

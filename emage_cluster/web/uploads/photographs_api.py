@@ -1,18 +1,15 @@
 """What the photograph pages fetch and save. Every change is saved as it is made."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 from flask import Blueprint, Response, request
 
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.photo_options import Staining
-from emage_cluster.formats.manifest import format_manifest
-from emage_cluster.formats.photo_batch import adjustment_cells
 from emage_cluster.formats.raw_image import as_rgb, thumbnail
 from emage_cluster.jobs.photo_queue import PhotoQueue, Review, parsed
 from emage_cluster.render.photographs import photograph_image
-from emage_cluster.spatial.bricks import pack
 from emage_cluster.spatial.space import Space
 from emage_cluster.store.spaces import get_space
 from emage_cluster.web import arguments, responses
@@ -41,14 +38,7 @@ def share(number: int) -> Record:
 
 @routes.get("/table.tsv")
 def table(number: int) -> Response:
-    queue, rows = open_queue(number), []
-    for index in range(len(queue)):
-        review, facts = queue.review(index), queue.facts(index)
-        staining = review.adjustments.staining or queue.shared.staining
-        cells = adjustment_cells(replace(review.adjustments, staining=staining))
-        names = {"id": review.id, "gene": review.gene}
-        rows += [names | facts["files"] | cells | facts["columns"]] * (review.state != "left out")
-    return responses.download("photographs.tsv", format_manifest(rows))
+    return responses.download("photographs.tsv", open_queue(number).manifest())
 
 
 @routes.get("/<int:index>")
@@ -110,16 +100,11 @@ def level(number: int, index: int) -> Record:
 
 @routes.get("/<int:index>/template.png")
 def template(number: int, index: int) -> Response:
-    from emage_cluster.core.photo_options import Adjustments
-    from emage_cluster.spatial.photos.mapping import fit_specimen
     from emage_cluster.spatial.photos.pose import Pose
+    from emage_cluster.workflows.spatial.photographs import template_image
 
-    specimen = open_queue(number).specimen(index)
     pose = Pose(arguments.number("angle") or 0, arguments.flag("flip"))
-    mask = specimen.as_template(pose)
-    space = Space(mask.shape, (0, 0), None, pack(mask))
-    colours = as_rgb(fit_specimen(specimen, space, Adjustments(*pose)).picture(_size()))
-    return responses.picture(photograph_image(space, colours))
+    return responses.picture(template_image(open_queue(number).specimen(index), pose, _size()))
 
 
 def _space(queue: PhotoQueue) -> Space:

@@ -112,6 +112,14 @@ def make_template(photograph: FilePath, angle: float | None = None, flip: bool =
         )
 
 
+def template_image(specimen: Specimen, pose: Pose, size: int) -> Image.Image:
+    """A photograph on the template that its own outline would give in this pose."""
+    mask = specimen.as_template(pose)
+    space = Space(mask.shape, (0, 0), None, pack(mask))
+    fit = fit_specimen(specimen, space, Adjustments(*pose))
+    return photograph_image(space, as_rgb(fit.picture(size)))
+
+
 def add_template(db: Database, name: str, template: Mask) -> StoredSpace:
     """The space with this template, which is created if it is new."""
     frame = Space(template.shape, (0,) * template.ndim, None, pack(template))

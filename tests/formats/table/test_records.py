@@ -91,6 +91,11 @@ def test_names(saved, content):
     assert read_names(saved(content)) == ["Shh", "NA", "007"]
 
 
+@pytest.mark.parametrize("heading", ["ORF", "YORF", "ID", "Gene ID"])
+def test_a_tables_first_column_is_a_list(saved, heading):
+    assert read_names(saved(f"{heading}\nYBR020W\nYBR019C\n")) == ["YBR020W", "YBR019C"]
+
+
 def test_names_in_a_workbook(workbook):
     assert read_names(workbook([["Shh"], [7]])) == ["Shh", "7"]
     with pytest.raises(UserError, match="row 1, column 1: found the date"):
