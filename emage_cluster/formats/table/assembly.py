@@ -74,11 +74,12 @@ def ends_with_totals(last_name: str, values: Floats) -> bool:
         return False
     last, others = values[-1], values[:-1]
     given = ~np.isnan(last)
-    sums = np.nansum(others, axis=0)
-    means = sums / np.maximum(np.count_nonzero(~np.isnan(others), axis=0), 1)
-    return bool(given.any()) and any(
-        np.allclose(last[given], summary[given], atol=0.01) for summary in (sums, means)
-    )
+    with np.errstate(over="ignore", invalid="ignore"):
+        sums = np.nansum(others, axis=0)
+        means = sums / np.maximum(np.count_nonzero(~np.isnan(others), axis=0), 1)
+        return bool(given.any()) and any(
+            np.allclose(last[given], summary[given], atol=0.01) for summary in (sums, means)
+        )
 
 
 def _other_rows(count: int, special: set[int]) -> slice | Indices:

@@ -93,7 +93,8 @@ def _parse_regular(
             null_values=dict.fromkeys(map(str, numeric), _usual_gap(layout)),
             empty_string_is_null=False,
         )
-    except pl.exceptions.PolarsError:
+    # Polars takes text that starts `x^` for zlib, and panics at a last cell of one quote.
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         return None
     if any(frame[str(i)].has_nulls() for i in range(width) if i not in numeric):  # from `""`
         frame = frame.with_columns(pl.col(pl.String).fill_null(""))

@@ -101,6 +101,8 @@ LONG = "ID\ta\tb\n" + "g\t1.5\t2\n" * 300
         ("ID,a\ng,1,5\nh,2,5\n", "line 2: found 3 cells"),
         ("ID,a,b,\ng,1,2,\nh,1,2,5\ni,1,2,\n", "line 3, column 4: .* beyond the last title"),
         ('ID,a\n"g,1\nh,2\n', "line 2: found a quote that is never closed"),
+        ('ID,NAME,a\ng,x,1\nh,"', "line 3: found a quote that is never closed"),
+        ('ID,a,NAME\ng,1,x\nh,2,"', "line 3: found a quote that is never closed"),
         ("Shh\t0.5\t-1\nPax6\t2\t3\n", "line 1: found numbers where the column titles"),
         ("a\tb\n0.5\t1\n1.5\t2\n", "line 2, column 1 .* expected an ID"),
         ("a\tb\tgene\n50\t1\tg\n7\t2\th\n", "line 2, column 1 .* expected an ID"),
@@ -157,6 +159,12 @@ def test_an_odd_name_stays_as_typed(saved, name):
     assert table.rows.ids == [name, "g", name]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_sum_too_large_for_a_double_is_no_total(saved):
+    table, _ = read_table(saved("ID\ta\ng\t1e308\nh\t1e308\nTotal\t1e308\n"))
+    assert table.rows.ids == ["g", "h", "Total"]
+
+
 def test_stray_quotes_swallow_no_rows(saved):
     table, _ = read_table(saved('ID\ta\n"g\t1\nh"\t2\n'))
     assert table.rows.ids == ['"g', 'h"']
@@ -169,6 +177,7 @@ def test_stray_quotes_swallow_no_rows(saved):
         ("\t7\t3\t5", "g\t1\t2\t3"),
         ("minutes\t0\t0.5\t10", "g\t1\t2\t3"),
         ("patient\t39\t2\t17", "g\t0.1\t0.2\t3"),
+        ("x^2\ta\tb\tc", "g\t1\t2\t3"),
         ("#x\ta\tb\tc", "g\t1\t2\t3"),
         ("ID\tE10.5\tE10.5\tprotein", "g\t1\t2\t3"),
     ],
