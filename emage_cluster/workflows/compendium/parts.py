@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +20,7 @@ from emage_cluster.core.limits import Limit
 from emage_cluster.core.names import folded
 from emage_cluster.core.table import Axis, Table
 from emage_cluster.formats.cdt import row_names
+from emage_cluster.formats.reading import reading
 from emage_cluster.formats.table import read_records
 from emage_cluster.formats.table.files import FilePath
 from emage_cluster.formats.table.reader import read_table
@@ -59,18 +59,18 @@ def prepared_parts(
     """One dataset, or one for each value of `options.split`. `notes` annotates the columns."""
     name = dataset_name(source, options)
     if isinstance(source, Table):
-        table, file, reading = source, "", []
+        table, file, first_steps = source, "", []
     else:
         chosen = {"id_column": options.id_column, "data_columns": options.data_columns}
         table, report = read_table(source, **chosen)
-        file, reading = Path(source).name, [str(report)]
-    with _about(file or name):
+        file, first_steps = Path(source).name, [str(report)]
+    with reading(file or name):
         Limit.DATASET_ROWS.check(len(table.rows))
         Limit.DATASET_COLUMNS.check(len(table.columns))
         every_title = Counter(table.columns.ids)
         table, flagged = flagged_cells(table, options.blank)
         if aside := every_title - Counter(table.columns.ids):
-            reading.append(f"Took these columns as flags or p-values: {listing(aside)}.")
+            first_steps.append(f"Took these columns as flags or p-values: {listing(aside)}.")
         columns = _annotated(table.columns, notes) if notes else table.columns
         parts = _label(columns, options.split) if options.split else [""] * len(columns)
         replicates = _label(columns, options.replicates) if options.replicates else None
@@ -80,7 +80,7 @@ def prepared_parts(
     ready = []
     for part in dict.fromkeys(parts):
         own = [column for column, label in enumerate(parts) if label == part]
-        with _about(", ".join(filter(None, [file or name, part]))):
+        with reading(", ".join(filter(None, [file or name, part]))):
             prepared = prepare(
                 table.values[:, own],
                 genes,
@@ -89,7 +89,7 @@ def prepared_parts(
                 flagged=flagged[:, own],
                 replicates=replicates and [replicates[column] for column in own],
             )
-            steps = [*reading, *prepared.steps, *_remarks(prepared, names)]
+            steps = [*first_steps, *prepared.steps, *_remarks(prepared, names)]
         facts = DatasetFacts(
             "_".join(filter(None, [name, re.sub(r"\s+", "_", part)])),
             ": ".join(filter(None, [options.title or name, part])),
@@ -100,14 +100,6 @@ def prepared_parts(
         data = DatasetValues(prepared.genes, words, values, balance(prepared.values))
         ready.append(Ready(Added(facts, prepared.kind), data))
     return ready
-
-
-@contextmanager
-def _about(place: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise UserError(str(error), where=place) from error
 
 
 def _symbols(genes: Sequence[str], names: Iterable[str]) -> list[str]:
