@@ -101,7 +101,9 @@ def fit_selection(mask: Mask, shape: Shape) -> Mask:
 
 def extent(lengths: tuple[float, ...]) -> str:
     """Write lengths as people do, x first: `32×16`."""
-    return "×".join(f"{length:g}" for length in reversed(lengths))
+    return "×".join(
+        f"{length:g}" if length % 1 else f"{length:.0f}" for length in reversed(lengths)
+    )
 
 
 def _same_size(first: tuple[float, ...], second: tuple[float, ...]) -> bool:

@@ -5,11 +5,11 @@ from functools import partial
 from flask import Blueprint, Response
 
 from emage_cluster.formats.archive import zip_chunks
-from emage_cluster.formats.output import Chunks
+from emage_cluster.formats.output import Chunks, Files
 from emage_cluster.web import arguments
 from emage_cluster.web.context import open_analysis
 from emage_cluster.web.responses import download, one_file
-from emage_cluster.workflows.spatial.downloads import Files, analysis_files
+from emage_cluster.workflows.spatial.downloads import analysis_files
 from emage_cluster.workflows.spatial.pictures import heat_map_file
 
 routes = Blueprint("downloads", __name__, url_prefix="/analyses/<int:number>")

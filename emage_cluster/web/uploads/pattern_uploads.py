@@ -30,7 +30,8 @@ from emage_cluster.web.context import database, open_atlas
 from emage_cluster.workflows.spatial import catalogue
 from emage_cluster.workflows.spatial.catalogue import Record
 from emage_cluster.workflows.spatial.folders import AUTO, FolderOptions, tables_among
-from emage_cluster.workflows.spatial.importing import ImportOptions, check_space_name
+from emage_cluster.workflows.spatial.framing import check_space_name
+from emage_cluster.workflows.spatial.loading import ImportOptions
 
 routes = Blueprint("patterns", __name__)
 

@@ -10,7 +10,7 @@ from emage_cluster.store.spaces import get_space, space_names
 from emage_cluster.web import fields, workspaces
 from emage_cluster.web.context import database, open_atlas
 from emage_cluster.workflows.spatial.catalogue import space_details
-from emage_cluster.workflows.spatial.importing import check_space_name
+from emage_cluster.workflows.spatial.framing import check_space_name
 
 routes = Blueprint("photographs", __name__, url_prefix="/photographs")
 

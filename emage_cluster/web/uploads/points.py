@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from emage_cluster.core.point_options import PointOptions
 from emage_cluster.web import fields, workspaces
 from emage_cluster.web.arrivals import arrivals
-from emage_cluster.workflows.spatial.importing import check_space_name
+from emage_cluster.workflows.spatial.framing import check_space_name
 
 routes = Blueprint("points", __name__, url_prefix="/points")
 

@@ -8,8 +8,7 @@ from emage_cluster.core.arrays import Counts
 from emage_cluster.formats.cdt import matrix_chunks, similarity_cdt_chunks, tree_chunks
 from emage_cluster.formats.manifest import format_manifest
 from emage_cluster.formats.newick import newick
-from emage_cluster.formats.output import Files as Files
-from emage_cluster.formats.output import one_chunk
+from emage_cluster.formats.output import Files, one_chunk
 from emage_cluster.formats.report import format_report
 from emage_cluster.formats.volume import npy_bytes
 from emage_cluster.spatial.similarity import similarity_millionths

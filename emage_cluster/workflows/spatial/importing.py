@@ -9,11 +9,9 @@ from emage_cluster.core.progress import Progress, silent
 from emage_cluster.formats.manifest import Manifest, ManifestRow, read_manifest
 from emage_cluster.formats.patterns import check_thresholds
 from emage_cluster.store.database import Database, writing
-from emage_cluster.workflows.spatial.framing import check_space_name, space_for_rows
+from emage_cluster.workflows.spatial.framing import space_for_rows
 from emage_cluster.workflows.spatial.loading import ImportOptions, load_in_batches
 from emage_cluster.workflows.spatial.storing import Imported, Intake
-
-__all__ = ["ImportOptions", "check_space_name", "import_manifest", "import_rows"]
 
 
 def import_manifest(
