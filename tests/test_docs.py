@@ -8,16 +8,12 @@ from pathlib import Path
 import pytest
 
 import emage_cluster
+from benchmarks.everything_features import FEATURES
 from scripts.write_reference import pages
 from tests import manual_files
+from tests.manual import PAGES, ROOT, blocks
 
-ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
 def commands(code):
@@ -60,6 +56,13 @@ def test_every_public_name_is_described():
     assert [
         name for name in emage_cluster.__all__ if not getattr(emage_cluster, name).__doc__
     ] == []
+
+
+def test_every_command_is_timed():
+    names = re.findall(r"^## (.*)", pages()["commands.md"], re.MULTILINE)
+    timed = [f"{feature.command} " for group in FEATURES.values() for feature in group]
+    untimed = [name for name in names if not any(line.startswith(f"{name} ") for line in timed)]
+    assert untimed == ["emage-cluster", "serve"]
 
 
 def test_every_json_address_is_described(examples):
