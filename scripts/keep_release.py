@@ -4,7 +4,9 @@ Run `python -m scripts.keep_release` when the format version rises. It adds a ZI
 tests/store/released/, which never changes afterwards. All of the data is simulated.
 """
 
+import io
 import json
+import re
 import tempfile
 import zipfile
 from pathlib import Path
@@ -13,6 +15,9 @@ import numpy as np
 from PIL import Image
 
 import emage_cluster as ec
+from benchmarks.photographs import photograph, tailbud
+from emage_cluster.formats.volume import npy_bytes
+from emage_cluster.render.views import png
 from emage_cluster.store.schema import MIGRATIONS
 from tests.labs import import_lab, random_codes, write_table
 from tests.visitor import attached, finished, root_of
@@ -75,22 +80,66 @@ def expression_table(folder: Path) -> Path:
 
 
 def save_workspace(folder: Path) -> list[str]:
-    """Upload patterns and a table, cluster both, and download it all. Gives addresses to check."""
+    """Make an entry of every kind, and download the workspace. Gives the addresses to compare."""
     client = ec.create_app(folder / "site.db", folder / "workspaces").test_client()
     table = {"table.tsv": expression_table(folder).read_bytes()}
     root = root_of(response := client.post("/tables", data={"files": attached(table)}))
-    table_page = finished(client, response)["address"]
-    view = finished(client, client.post(f"{table_page}/cluster3", data={"row_measure": "pearson"}))
-    np.save(folder / "mine_1.npy", np.pad(np.ones((30, 30), bool), ((20, 20), (30, 30))))
-    mask = {"mine_1.npy": (folder / "mine_1.npy").read_bytes()}
-    finished(
-        client, client.post(f"{root}/patterns", data={"files": attached(mask), "space": "flat"})
-    )
-    finished(client, client.post(f"{root}/spaces/flat/cluster"))
+    table_page = finished(client, response)["address"].removeprefix(root)
+
+    def run(address: str, **form) -> str:
+        """Post a form, in which a dictionary is files, and give the page of its result."""
+        form = {name: attached(v) if isinstance(v, dict) else v for name, v in form.items()}
+        return finished(client, client.post(root + address, data=form))["address"].removeprefix(
+            root
+        )
+
+    viewer = run(f"{table_page}/cluster3", row_measure="pearson")
+    run(f"{table_page}/cluster3", analysis="k-means", row_measure="euclidean", clusters=3)
+    known = {"table_file": table, "classes_file": {"first.txt": "\n".join(GENES[:10]).encode()}}
+    run("/microarrays/classify", **known)
+    run("/microarrays/compare", **known, methods="pda", repeats=1)
+    run("/microarrays/kmeans", table_file=table, clusters=2)
+    run("/microarrays/pca", table_file=table)
+    run("/microarrays/transform", table_file=table, fill="zero")
+    run("/compendium/datasets", files={"mine.tsv": table["table.tsv"]})
+    evaluation = run("/compendium/evaluation", methods="spell", sizes=2, queries=2)
+
+    mask = np.pad(np.ones((30, 30), bool), ((20, 20), (30, 30)))
+    run("/patterns", files={"mine_1.npy": npy_bytes(mask)}, space="flat")
+    run("/spaces/flat/cluster")
+    run("/points", values={"v.csv": b"x,y,g,h\n0,0,1,0\n4,2,1,1\n"}, space="spots", voxel_size=2)
+    pixels = Image.fromarray(photograph(tailbud(), 0).pixels).reduce(3)
+    batch = run("/photographs", files={"g1_1.png": png(pixels)})
+    run(f"{batch}/template", name="tailbud", photograph=0, angle=0)
+    run(f"{batch}/store")
+
     with client.get(f"{root}/workspace/download") as download:
         (folder / "workspace.db").write_bytes(download.data)
-    viewer = view["address"].removeprefix(root)
-    return ["/api/spaces/flat/assays", "/analyses/1001/files/jaccard.cdt", f"{viewer}api/table"]
+    return [
+        *(f"/api/spaces/{space}/assays" for space in ("flat", "spots", "tailbud")),
+        "/api/assay?id=g1_1",
+        "/analyses/1001/files/jaccard.cdt",
+        f"{viewer}api/table",
+        f"/api{batch}/table.tsv",
+        f"/api{evaluation}",
+        "/api/compendium/datasets",
+    ]
+
+
+def saved_entries(client, root: str) -> list[dict]:
+    """Each entry with a digest of its files. Its page and what that offers must still open."""
+    found = []
+    for entry in client.get(f"{root}/api/entries").json["items"]:
+        page = client.get(entry["address"], follow_redirects=True)
+        assert page.status_code == 200, entry
+        for link in re.findall(r'href="([^"]+\.(?:zip|svg))"', page.text):
+            with client.get(link) as download:
+                assert download.status_code == 200 and download.data, link
+        with client.get(f"{root}/entries/{entry['number']}/files.zip") as download:
+            archive = zipfile.ZipFile(io.BytesIO(download.data))
+        files = {member.filename: member.CRC for member in archive.infolist()}
+        found.append({"kind": entry["kind"], "title": entry["title"], "files": files})
+    return found
 
 
 def contents(database: Path, addresses: list[str]) -> dict:
@@ -102,7 +151,9 @@ def contents(database: Path, addresses: list[str]) -> dict:
         with client.get(root + address) as response:
             assert response.status_code == 200, (address, response.text)
             found[address] = response.json if response.is_json else response.data.hex()
-    if database.stem == "site":
+    if root:
+        found["entries"] = saved_entries(client, root)
+    else:
         with ec.open_database(database) as db:
             found["dataset"] = ec.dataset_table(db, "table").values.tolist()
             found["enriched"] = [term.genes for term in ec.enrichment(db, GENES[:9], GENES)]
