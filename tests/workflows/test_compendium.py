@@ -120,7 +120,7 @@ def test_datasets_meet_by_symbol_and_strangers_are_pointed_out(db, tmp_path):
     (same,) = ec.add_datasets(db, write_table(tmp_path / "b.txt", symbols, 1))
     assert len(ec.search_compendium(db, "S1").order) == 59
     (other,) = ec.add_datasets(db, write_table(tmp_path / "c.txt", [f"p_{s}" for s in symbols]))
-    assert "shares only 0 genes with a" in other.facts.steps[-1]
+    assert "shares no genes with a" in other.facts.steps[-1]
     assert "shares" not in same.facts.steps[-1]
 
 

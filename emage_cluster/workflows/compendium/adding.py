@@ -88,8 +88,9 @@ def _with_strangers_noted(db: Database, ready: list[Ready], names: GeneNames) ->
             earlier = register.enter(known.ids, known.symbols)
             shared = int(np.isin(register.enter(data.ids, data.symbols), earlier).sum())
             if shared < enough:
+                few = f"only {counted(shared, 'gene')}" if shared else "no genes"
                 step = (
-                    f"It shares only {counted(shared, 'gene')} with {other}. If its IDs are probes "
+                    f"It shares {few} with {other}. If its IDs are probes "
                     "or of another kind, choose another ID column, or load names that link them."
                 )
                 added = added._replace(facts=added.facts._replace(steps=[*added.facts.steps, step]))
