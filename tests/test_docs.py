@@ -66,7 +66,7 @@ def test_every_command_is_timed():
 
 
 def test_every_json_address_is_described(examples):
-    manual = re.sub(r"<[^>]+>", "*", "".join(page.read_text() for page in PAGES))
+    manual = re.sub(r"<[^>\n]+>", "*", "".join(page.read_text() for page in PAGES))
     rules = emage_cluster.create_app(examples).url_map.iter_rules()
     addresses = {
         re.sub(r"<[^>]+>", "*", rule.rule) for rule in rules if rule.rule.startswith("/api/")
