@@ -26,8 +26,8 @@ from emage_cluster.core.errors import UserError, counted, listing
 
 if TYPE_CHECKING:
     from emage_cluster.store.database import Database
-    from emage_cluster.workflows.compendium.catalogue import Record
     from emage_cluster.workflows.compendium.search import Search
+    from emage_cluster.workflows.records import Record
 
 
 @click.group(commands=[coverage, evaluate])

@@ -33,7 +33,7 @@ def unpunctuated(name: str) -> str:
 
 def folded(name: str) -> str:
     """A name without its case or punctuation."""
-    return unpunctuated(name).casefold()
+    return unpunctuated(name.casefold()).casefold()  # Δ becomes δ and so delta; ™ becomes TM
 
 
 # The closest spelling that finds anything wins: in the fly, `Dl` and `dl` are different genes.

@@ -69,6 +69,8 @@ def result_files(entry: Entry) -> Files:
 
     view = msgspec.json.decode(entry.file(VIEW).read_bytes())
     texts = {name: partial(file_chunks, entry.file(name)) for name in entry.names() if name != VIEW}
+    if "facts" not in view:  # a workspace whose figures were stored with the text
+        return texts
     return {**texts, **figure_files(view, "svg", entry.facts["colours"])}
 
 

@@ -36,12 +36,12 @@ _ADVICE = re.compile(
     """,
     re.VERBOSE,
 )
-_CLUSTER3_FLAG = re.compile(r" \(-[egklrsxy]\)|, such as -g 2")
+_ASIDE = re.compile(r" \((-[egklrsxy]|--test|--cross-validate)\)|, such as -g 2")
 
 
 def reworded(message: str) -> str:
     """`Pass --labels all` becomes `Use “Labels that count: all”`."""
-    return _CLUSTER3_FLAG.sub("", _ADVICE.sub(_as_field, message))
+    return _ASIDE.sub("", _ADVICE.sub(_as_field, message))
 
 
 def _as_field(found: re.Match[str]) -> str:

@@ -19,7 +19,8 @@ from emage_cluster.core.options import one_of
 from emage_cluster.formats.report import format_report
 from emage_cluster.render.views import png
 from emage_cluster.web import arguments
-from emage_cluster.workflows.spatial.catalogue import Record, flattened
+from emage_cluster.workflows.records import Record
+from emage_cluster.workflows.spatial.catalogue import flattened
 
 Item = TypeVar("Item")
 Content = bytes | Iterable[bytes | memoryview]

@@ -1,7 +1,7 @@
 import pytest
 
 from emage_cluster import UserError
-from emage_cluster.core.names import NameIndex
+from emage_cluster.core.names import NameIndex, folded
 
 GENES = ["Dl", "dl", "Abd-B", "abd-A", "h", "b", "hb", "βTub56D", "E(spl)m8-HLH", "odd name, too"]
 NOTES = ["", "", "wing disc", "Wing", "", "", "", "", "", "swing"]
@@ -40,3 +40,7 @@ def test_unknown_names_get_suggestions():
 def test_a_huge_query_is_refused():
     with pytest.raises(UserError, match="names in one search; the limit is 500"):
         INDEX.search("x " * 501)
+
+
+def test_a_greek_letter_is_the_same_in_either_case_or_spelt_out():
+    assert {folded(name) for name in ("ΔCt 1", "δct1", "Delta-CT_1")} == {"deltact1"}

@@ -9,7 +9,7 @@ from emage_cluster.formats.bundled import bundled
 from emage_cluster.web.messages import LABELS, reworded
 
 # Flags of commands that the site has no form for, so that no visitor meets these messages.
-COMMAND_LINE_ONLY = {"--clusters", "--cross-validate", "--orientation", "--space", "--test"}
+COMMAND_LINE_ONLY = {"--clusters", "--orientation", "--space"}
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from emage_cluster.workflows.compendium.search import (
     Search,
     search_compendium,
 )
-from emage_cluster.workflows.spatial.catalogue import Record
+from emage_cluster.workflows.records import Record
 
 routes = Blueprint("compendium_api", __name__, url_prefix="/api/compendium")
 

@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from emage_cluster.render.scales import PALETTES
 from emage_cluster.web import arguments, responses
-from emage_cluster.workflows.spatial.catalogue import Record
+from emage_cluster.workflows.records import Record
 from emage_cluster.workflows.tables.exports import table_file
 from emage_cluster.workflows.tables.view import Selection, ShownAxis, TableView
 

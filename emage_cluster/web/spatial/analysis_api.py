@@ -6,8 +6,8 @@ from emage_cluster.compendium.gene_sets import Enriched
 from emage_cluster.store.analyses import LeftOut, get_analysis
 from emage_cluster.web import arguments, responses
 from emage_cluster.web.context import database, open_analysis
+from emage_cluster.workflows.records import Record
 from emage_cluster.workflows.spatial import catalogue
-from emage_cluster.workflows.spatial.catalogue import Record
 from emage_cluster.workflows.spatial.meaning import enriched_terms
 from emage_cluster.workflows.spatial.methods import methods_paragraph, reproducing_command
 from emage_cluster.workflows.spatial.overview import branch_record, describe_clusters

@@ -6,8 +6,8 @@ from emage_cluster.core.levels import EXPRESSED
 from emage_cluster.store.spaces import space_names
 from emage_cluster.web import arguments, responses
 from emage_cluster.web.context import database, open_assay, open_atlas
+from emage_cluster.workflows.records import Record
 from emage_cluster.workflows.spatial import catalogue
-from emage_cluster.workflows.spatial.catalogue import Record
 from emage_cluster.workflows.spatial.genes import by_gene, replicates
 
 routes = Blueprint("atlas_api", __name__, url_prefix="/api")

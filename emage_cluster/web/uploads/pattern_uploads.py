@@ -27,8 +27,8 @@ from emage_cluster.jobs.patterns import (
 from emage_cluster.store.spaces import space_names
 from emage_cluster.web import arguments, fields, responses, workspaces
 from emage_cluster.web.context import database, open_atlas
+from emage_cluster.workflows.records import Record
 from emage_cluster.workflows.spatial import catalogue
-from emage_cluster.workflows.spatial.catalogue import Record
 from emage_cluster.workflows.spatial.folders import AUTO, FolderOptions, tables_among
 from emage_cluster.workflows.spatial.framing import check_space_name
 from emage_cluster.workflows.spatial.loading import ImportOptions

@@ -15,7 +15,7 @@ from emage_cluster.store.spaces import get_space
 from emage_cluster.web import arguments, responses
 from emage_cluster.web.context import database
 from emage_cluster.web.uploads.photographs import open_queue
-from emage_cluster.workflows.spatial.catalogue import Record
+from emage_cluster.workflows.records import Record
 
 routes = Blueprint("photographs_api", __name__, url_prefix="/api/photographs/<int:number>")
 

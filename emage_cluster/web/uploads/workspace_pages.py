@@ -22,7 +22,7 @@ from emage_cluster.jobs.saving import restore, save_workspace, saved_entries
 from emage_cluster.web import responses, workspaces
 from emage_cluster.web.context import visited_workspace
 from emage_cluster.web.mounting import SITE_ROOT
-from emage_cluster.workflows.spatial.catalogue import Record
+from emage_cluster.workflows.records import Record
 
 routes = Blueprint("workspace", __name__)
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -16,8 +15,7 @@ from emage_cluster.store import datasets as stored
 from emage_cluster.store.database import Database, reading, schemas, writing
 from emage_cluster.store.datasets import DatasetFacts
 from emage_cluster.store.revisions import revision
-
-Record = dict[str, Any]
+from emage_cluster.workflows.records import Record
 
 DATASET_COLUMNS = ("name", "title", "genes", "conditions", "searched", "tags", "citation")
 

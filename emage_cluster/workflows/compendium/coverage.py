@@ -23,8 +23,9 @@ from emage_cluster.core.threads import parallel_map
 from emage_cluster.render.scales import Scale
 from emage_cluster.store.database import Database
 from emage_cluster.store.revisions import revision
-from emage_cluster.workflows.compendium.catalogue import Record, find_dataset
+from emage_cluster.workflows.compendium.catalogue import find_dataset
 from emage_cluster.workflows.compendium.loaded import Compendium
+from emage_cluster.workflows.records import Record
 from emage_cluster.workflows.tables.view import TableView
 
 TERM_COLUMNS = ("term", "title", "genes", "group", "significant", "z_test", "ks_test", "best")

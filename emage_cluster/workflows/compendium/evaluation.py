@@ -22,8 +22,8 @@ from emage_cluster.core.compendium_options import EvaluationOptions, TermOptions
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.store.database import Database
-from emage_cluster.workflows.compendium.catalogue import Record
 from emage_cluster.workflows.compendium.loaded import Compendium
+from emage_cluster.workflows.records import Record
 
 SUMMARY_COLUMNS = (
     "method",

@@ -16,9 +16,9 @@ from emage_cluster.core.compendium_options import SearchOptions
 from emage_cluster.core.errors import NotFoundError
 from emage_cluster.core.table import Axis, Table
 from emage_cluster.store.database import Database, reading
-from emage_cluster.workflows.compendium.catalogue import Record
 from emage_cluster.workflows.compendium.loaded import Compendium
 from emage_cluster.workflows.compendium.query import Query, read_query
+from emage_cluster.workflows.records import Record
 
 HEAT_MAP_DATASETS = 8
 _DEFAULTS = SearchOptions()

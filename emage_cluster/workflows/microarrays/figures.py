@@ -17,8 +17,9 @@ from emage_cluster.workflows.microarrays.classification import Classification
 from emage_cluster.workflows.microarrays.comparison import Comparison
 from emage_cluster.workflows.microarrays.components import PcaResult
 from emage_cluster.workflows.microarrays.partition import KMeansResult
-from emage_cluster.workflows.microarrays.records import Record, Result, result_record
+from emage_cluster.workflows.microarrays.records import Result, result_record
 from emage_cluster.workflows.microarrays.views import Label
+from emage_cluster.workflows.records import Record
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,7 +1,6 @@
 """What is shown of each result, as JSON: its page and its figures are both drawn from this."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,10 +12,10 @@ from emage_cluster.workflows.microarrays.classification import SCORE_COLUMNS, Cl
 from emage_cluster.workflows.microarrays.comparison import COLUMNS, Comparison
 from emage_cluster.workflows.microarrays.components import VARIANCE_COLUMNS, PcaResult
 from emage_cluster.workflows.microarrays.partition import MEMBER_COLUMNS, KMeansResult
+from emage_cluster.workflows.records import Record
 from emage_cluster.workflows.tables.profiles import series_of
 from emage_cluster.workflows.tables.view import captions
 
-Record = dict[str, Any]
 Result = Classification | Comparison | KMeansResult | PcaResult
 
 _PLOTTED_COMPONENTS = 10

@@ -1,19 +1,17 @@
 """Listing and removing what a database holds."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from emage_cluster.core.levels import Level
 from emage_cluster.store import analyses, assays, spaces
 from emage_cluster.store.analyses import Analysis
 from emage_cluster.store.assays import Assay
 from emage_cluster.store.database import Database, reading, writing
+from emage_cluster.workflows.records import Record
 
 if TYPE_CHECKING:  # it brings Numba, which listing and removing never need
     from emage_cluster.workflows.spatial.atlas import Atlas
-
-Record = dict[str, Any]
-"""Plain values, ready for JSON or a table."""
 
 
 def list_spaces(db: Database) -> list[Record]:

@@ -1,7 +1,7 @@
 """Clusters and territories as rows of a table, with all that is known of each."""
 
+from emage_cluster.workflows.records import Record
 from emage_cluster.workflows.spatial.atlas import Atlas
-from emage_cluster.workflows.spatial.catalogue import Record
 from emage_cluster.workflows.spatial.meaning import enriched_terms
 from emage_cluster.workflows.spatial.results import Branch, Result
 from emage_cluster.workflows.spatial.territories import TerritoryMap
