@@ -7,7 +7,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -30,15 +30,21 @@ if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but not 
 
 
 def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Yield `work(item)` in order, running only a few items ahead so that memory stays flat."""
+    """Yield `work(item)` in order, computed on the pool."""
     if threading.current_thread().name.startswith(_WORKER_NAME):
-        yield from map(work, items)  # a worker that waited for the pool could wait for ever
-        return
+        return map(work, items)  # a worker that waited for the pool could wait for ever
+    return map_ahead(_pool, CORES, work, items)
+
+
+def map_ahead(
+    pool: Executor, workers: int, work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    """Like `pool.map`, but running only a few items ahead, so that memory stays flat."""
     running: deque[Future[Result]] = deque()
     try:
         for item in items:
-            running.append(_pool.submit(work, item))
-            if len(running) > 2 * CORES:
+            running.append(pool.submit(work, item))
+            if len(running) > 2 * workers:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

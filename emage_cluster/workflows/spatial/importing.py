@@ -6,11 +6,12 @@ from pathlib import Path
 
 from emage_cluster.core.errors import UserError, counted, raise_together
 from emage_cluster.core.progress import Progress, silent
-from emage_cluster.formats.manifest import Manifest, ManifestRow, read_manifest
+from emage_cluster.formats.manifest import THRESHOLDS, Manifest, ManifestRow, read_manifest
 from emage_cluster.formats.patterns import check_thresholds
+from emage_cluster.store.assays import NewAssay
 from emage_cluster.store.database import Database, writing
 from emage_cluster.workflows.spatial.framing import space_for_rows
-from emage_cluster.workflows.spatial.loading import ImportOptions, load_in_batches
+from emage_cluster.workflows.spatial.loading import ImportOptions, Loaded, load_in_batches
 from emage_cluster.workflows.spatial.storing import Imported, Intake
 
 
@@ -44,11 +45,11 @@ def import_rows(
         stored = space_for_rows(db, space, rows, options)
         is_sound, done = not any(problems.values()), 0
         for batch in load_in_batches(rows, stored.frame if stored else None, options):
-            for row, _, faults in batch:
-                problems[row.line] += faults
-                is_sound = is_sound and not faults
+            for row, loaded in batch:
+                problems[row.line] += loaded.faults
+                is_sound = is_sound and not loaded.faults
             if is_sound and stored:  # after a fault, the rest are read only for their own
-                intake.put(stored, [loaded.assay for loaded in batch])
+                intake.put(stored, [_assay(row, loaded, options) for row, loaded in batch])
             done += len(batch)
             progress("Importing", done, len(rows))
         _raise_problems(manifest, source)
@@ -63,6 +64,15 @@ def _check_thresholds(options: ImportOptions, rows: Sequence[ManifestRow]) -> No
     check_thresholds(options.thresholds)
     if not any("mask" in row.patterns for row in rows):
         raise UserError("applies to the `mask` column, which names no file", where="--thresholds")
+
+
+def _assay(row: ManifestRow, loaded: Loaded, options: ImportOptions) -> NewAssay:
+    columns = dict(row.columns)
+    if options.thresholds and "mask" in row.patterns:
+        if THRESHOLDS in columns:
+            columns[f"{THRESHOLDS} (manifest)"] = columns[THRESHOLDS]
+        columns[THRESHOLDS] = ", ".join(f"{cut:.10g}" for cut in options.thresholds)
+    return NewAssay(row.id, row.gene, columns, loaded.levels, loaded.image)
 
 
 def _raise_problems(manifest: Manifest, source: str) -> None:

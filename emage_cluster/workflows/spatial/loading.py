@@ -1,9 +1,10 @@
-"""Reading the files that a manifest's rows name, as assays."""
+"""Reading the files that a manifest's rows name."""
 
 import math
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +13,9 @@ import numpy as np
 from emage_cluster.core.arrays import Array
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.levels import Level
-from emage_cluster.core.threads import blocks, parallel_map
-from emage_cluster.formats.manifest import THRESHOLDS, ManifestRow
+from emage_cluster.core.processes import map_in_processes
+from emage_cluster.core.threads import blocks
+from emage_cluster.formats.manifest import ManifestRow
 from emage_cluster.formats.patterns import (
     MaskRules,
     Raster,
@@ -21,10 +23,9 @@ from emage_cluster.formats.patterns import (
     read_intensity,
     read_mask,
 )
-from emage_cluster.formats.raw_image import read_raw_image
+from emage_cluster.formats.raw_image import RawImage, read_raw_image
 from emage_cluster.spatial.annotation import PackedLevels, pack_codes, pack_masks
 from emage_cluster.spatial.space import Space
-from emage_cluster.store.assays import NewAssay
 
 _BATCH_VOXELS, _MOST_IN_BATCH = 2**23, 64
 _LEVELS = {level.key: level for level in Level}
@@ -57,24 +58,33 @@ class ImportOptions:
 
 
 class Loaded(NamedTuple):
-    """A row, its assay as far as that could be read, and what went wrong."""
+    """What a row's files hold, as far as they could be read, and what went wrong."""
 
-    row: ManifestRow
-    assay: NewAssay
+    levels: PackedLevels
+    image: RawImage | None
     faults: list[str]
 
 
 def load_in_batches(
     rows: Sequence[ManifestRow], frame: Space | None, options: ImportOptions
-) -> Iterator[list[Loaded]]:
+) -> Iterator[list[tuple[ManifestRow, Loaded]]]:
     """Load rows on every core, in order. Small patterns go many to a batch."""
+    has_images = any(row.image for row in rows)  # which may be of any size
+    size = _BATCH_VOXELS // math.prod(frame.shape) if frame and not has_images else 1
+    batches = [rows[span] for span in blocks(len(rows), min(max(size, 1), _MOST_IN_BATCH))]
+    frame = frame and replace(frame)  # without its unpacked template, which need not travel
+    loads = map_in_processes(partial(_load_batch, frame, options), batches)
+    for batch, loaded in zip(batches, loads, strict=True):
+        yield list(zip(batch, loaded, strict=True))
+
+
+def _load_batch(
+    frame: Space | None, options: ImportOptions, rows: Sequence[ManifestRow]
+) -> list[Loaded]:
     # Once glibc has freed a block this large, it stops handing each picture's working copies back
     # to the system. Faulting them in again doubled the time for colour pictures.
     np.empty(2**24, np.uint8)
-    has_images = any(row.image for row in rows)  # which may be of any size
-    size = _BATCH_VOXELS // math.prod(frame.shape) if frame and not has_images else 1
-    spans = blocks(len(rows), min(max(size, 1), _MOST_IN_BATCH))
-    return parallel_map(lambda span: [load_row(row, frame, options) for row in rows[span]], spans)
+    return [load_row(row, frame, options) for row in rows]
 
 
 def load_row(row: ManifestRow, frame: Space | None, options: ImportOptions) -> Loaded:
@@ -96,12 +106,7 @@ def load_row(row: ManifestRow, frame: Space | None, options: ImportOptions) -> L
         image = read_raw_image(row.image) if row.image else None
     except UserError as error:
         faults.append(str(error))
-    columns = dict(row.columns)
-    if options.thresholds and "mask" in row.patterns:
-        if THRESHOLDS in columns:
-            columns[f"{THRESHOLDS} (manifest)"] = columns[THRESHOLDS]
-        columns[THRESHOLDS] = ", ".join(f"{cut:.10g}" for cut in options.thresholds)
-    return Loaded(row, NewAssay(row.id, row.gene, columns, _pack(arrays), image), faults)
+    return Loaded(_pack(arrays), image, faults)
 
 
 def place(raster: Raster, frame: Space, path: object = None) -> Array:

@@ -134,12 +134,12 @@ def prepare(row: ManifestRow, rules: MaskRules) -> tuple[Specimen, RawImage]:
     pixels = read_photograph(row.image)
     shape = pixels.shape[:2]
     picture = Space(shape, (0, 0), None, pack(np.zeros(shape, np.bool_)))
-    _, assay, faults = load_row(row, picture, ImportOptions(rules=rules))
-    if faults or assay.image is None:
+    levels, image, faults = load_row(row, picture, ImportOptions(rules=rules))
+    if faults or image is None:
         raise UserError("; ".join(faults).replace("the space is", "its photograph is"))
     with reading(row.image):
-        drawn = unpack_codes(assay.levels, shape) if row.patterns else None
-        return Specimen.prepare(pixels, drawn), assay.image
+        drawn = unpack_codes(levels, shape) if row.patterns else None
+        return Specimen.prepare(pixels, drawn), image
 
 
 def final_codes(fit: Fit, adjustments: Adjustments, shared: Staining) -> Bytes:
