@@ -5,7 +5,10 @@ from __future__ import annotations
 import logging
 import math
 import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,7 +26,7 @@ from emage_cluster.formats.patterns.picture import (
 )
 
 if TYPE_CHECKING:
-    from tifffile import TiffFile, TiffPage, TiffPageSeries
+    from tifffile import TiffFile, TiffFrame, TiffPage, TiffPageSeries
 
 NAME = "TIFF"
 
@@ -65,12 +68,12 @@ def decode(path: Path) -> Picture:
 def _check_whole(file: TiffFile) -> None:
     """tifffile would give the slices that are left of a cut-off stack, or fill in zeros."""
     handle, seen = file.filehandle, set()
-    for page in file.pages:
+    for page in _pages(file):
         if page.offset in seen:
             raise ValueError("its pages lead round in a circle")
         seen.add(page.offset)
         pieces = zip(page.dataoffsets, page.databytecounts, strict=True)
-        if any(offset + count > handle.size for offset, count in pieces):
+        if any(offset + length > handle.size for offset, length in pieces):
             raise EOFError("it ends inside a page")
     handle.seek(file.pages.next_page_offset or 0)
     if handle.read(file.tiff.offsetsize) != bytes(file.tiff.offsetsize) or not file.pages:
@@ -79,13 +82,25 @@ def _check_whole(file: TiffFile) -> None:
         raise EOFError("it holds fewer slices than its header says")
 
 
+def _pages(file: TiffFile) -> Iterator[TiffPage | TiffFrame]:
+    """As frames where they are like the first: all their tags take longer than their pixels."""
+    file.pages.useframes = True
+    with suppress(IndexError):
+        for index in count():
+            try:
+                yield file.pages[index]
+            except RuntimeError:
+                yield file.pages.get(index, aspage=True)
+    file.pages.useframes = False
+
+
 def _load(series: list[TiffPageSeries], path: Path) -> tuple[Array, str]:
     """The samples and their axes. A stack that was saved slice by slice is a series a slice."""
     first, page = series[0], series[0].keyframe
     is_alike = all((one.shape, one.dtype) == (page.shape, first.dtype) for one in series)
     if len(series) > 1 and (first.kind == "ome" or not is_alike):
         raise UserError(f"found {len(series)} separate pictures; expected one picture or stack")
-    lacks_pages = any(member is None for one in series for member in one.pages)
+    lacks_pages = first.kind == "ome" and any(member is None for member in first.pages)
     if lacks_pages or (page.is_ome and first.kind != "ome"):
         raise UserError("found a part of a set of files; expected every slice in one file")
     if first.dtype.kind not in "biuf" or not first.size:
