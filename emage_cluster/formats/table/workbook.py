@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import zip_longest
 from typing import Any
+from xml.parsers import expat
 
 import numpy as np
 import polars as pl
@@ -21,13 +22,16 @@ from emage_cluster.formats.table.sheets import Row, Sheet
 # The position of a cell that is not empty, however the XML is spelt.
 _FILLED_CELL = re.compile(rb"""r(?<=\sr)\s*=\s*["']([A-Za-z]+)([0-9]+)["'](?![^<>]{0,200}/>)""")
 _ERROR_CELL = re.compile(rb'(<c [^<>]{0,80}t=)"e"')
-_UNCOMPUTED_CELL = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>([^<]*)</f><v(?: ?/|></v)>')
+_UNCOMPUTED_CELL = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>[^<]*</f><v(?: ?/|></v)>')
+_NO_RESULT = "\ue000"  # stands in such a cell; a private-use character, which no one types
+_ODS_PARTS = ("content.xml", "META-INF/manifest.xml")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*)?>")
 _ODS_REPEATS = re.compile(rb"""repeated\s*=\s*["']\+?([0-9]+)""")
 _COLUMN_LETTERS = 3
 _CELL_BYTES = 32
 _SPARE_CELLS = 2**22
 _MOST_CELLS_A_BYTE = 4
+_LAST_DAY = 2_900_000  # near the year 9999; a larger number only wears a date's format
 _DATE = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d"
 
 
@@ -55,6 +59,12 @@ class _WorkbookSheet(Sheet):
             pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1").fill_null("")
         )
         self._is_filled = self._cells.select(pl.all().str.contains(r"\S")).to_numpy()
+        if len(found := np.argwhere(self._cells.select(pl.all() == _NO_RESULT).to_numpy())):
+            raise UserError(
+                "found a formula without a saved result; open the workbook in a spreadsheet "
+                "program and save it",
+                where=self._cell(*found[0]),
+            )
 
     def rows(self, start: Row | None = None) -> Iterator[Row]:
         indices = np.flatnonzero(self._is_filled.any(axis=1))
@@ -70,8 +80,11 @@ class _WorkbookSheet(Sheet):
             raise UserError(
                 f"found the date {self._cells[row, column]}; expected a name. Excel turns names "
                 "such as SEPT2 and 4-6 into dates: format the cell as text and type the name again",
-                where=f"{self.place(row + 1)}, column {self._margin + column + 1}",
+                where=self._cell(row, column),
             )
+
+    def _cell(self, row: int, column: int) -> str:
+        return f"{self.place(row + 1)}, column {self._margin + column + 1}"
 
 
 def _sheet_name(name: str, title: str, sheets: int) -> str:
@@ -82,8 +95,8 @@ def _check_extent(height: int, width: int, stored_bytes: int, name: str) -> None
     """A sheet is loaded as a full rectangle, so one far cell could exhaust the memory."""
     if height * width > _SPARE_CELLS + _MOST_CELLS_A_BYTE * stored_bytes:
         raise UserError(
-            f"found cells as far as row {height:,} and column {width:,}, with almost none between; "
-            "expected one table. Delete the stray cells",
+            f"found a sheet with cells as far as row {height:,} and column {width:,}, and almost "
+            "none between. Delete the stray cells, which Ctrl-End finds on each sheet",
             where=name,
         )
     Limit.TABLE_BYTES.check(height * width * _CELL_BYTES, name)
@@ -95,10 +108,10 @@ def _xls_sheets(content: bytes, name: str) -> Iterator[Sheet]:
 
     def text(cell: Any) -> str:
         match cell.ctype:
-            case xlrd.XL_CELL_NUMBER:
-                return np.format_float_positional(cell.value, trim="-")
-            case xlrd.XL_CELL_DATE:
+            case xlrd.XL_CELL_DATE if 0 <= cell.value < _LAST_DAY:
                 return str(xlrd.xldate_as_datetime(cell.value, book.datemode))
+            case xlrd.XL_CELL_NUMBER | xlrd.XL_CELL_DATE:
+                return np.format_float_positional(cell.value, trim="-")
             case xlrd.XL_CELL_BOOLEAN:
                 return "true" if cell.value else "false"
             case xlrd.XL_CELL_ERROR:
@@ -157,12 +170,14 @@ def _prepare(content: bytes, name: str) -> bytes:
             xml = archive.read(part)
             if part.lower().endswith("workbook.bin"):
                 raise UserError("found a binary workbook (.xlsb); save it as .xlsx", where=name)
+            if part in _ODS_PARTS:  # fastexcel would wait for ever for a missing end tag
+                expat.ParserCreate().Parse(xml, True)
             if b"sheetData" in xml:
                 _check_extent(*_xlsx_extent(xml), len(xml), name)
                 xml = _ERROR_CELL.sub(rb'\1"str"', xml) if b't="e"' in xml else xml
                 if b"<f>" in xml:  # a script writes formulas without their results
-                    xml = _UNCOMPUTED_CELL.sub(rb'\1 t="str"><v>=\2</v>', xml)
-            elif part == "content.xml":
+                    xml = _UNCOMPUTED_CELL.sub(rf'\1 t="str"><v>{_NO_RESULT}</v>'.encode(), xml)
+            if part == "content.xml":
                 _check_extent(*_ods_extent(xml), len(xml), name)
             copy.writestr(part, xml)
     return prepared.getvalue()

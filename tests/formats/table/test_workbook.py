@@ -48,6 +48,26 @@ def test_an_xls_whose_sectors_form_a_circle_is_refused(saved):
         read_table(saved((SAVED / "cells.xls").read_bytes().replace(chain, circle)))
 
 
+def test_a_number_too_large_for_its_date_format_stays_a_number(monkeypatch):
+    monkeypatch.setattr("emage_cluster.formats.table.workbook._LAST_DAY", 45_000)
+    records = read_records(SAVED / "cells.xls", required=["ID"])
+    assert [[*cells.values()][-1] for _, cells in records] == ["45352", "45537"]
+
+
+def test_a_formula_on_a_later_sheet_does_no_harm(workbook):
+    table, _ = read_table(workbook([["ID", "a"], ["g", 1], ["h", 2]], [["=1+1"]]))
+    assert table.values.tolist() == [[1], [2]]
+
+
+@pytest.mark.parametrize("part", ["content.xml", "META-INF/manifest.xml"])
+def test_an_ods_that_ends_at_any_tag_is_refused(saved, part):
+    with zipfile.ZipFile(SAVED / "cells.ods") as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    for tag in re.finditer(rb"<", parts[part]):
+        with pytest.raises(UserError, match="damaged"):
+            read_table(saved(zipped(parts | {part: parts[part][: tag.start()]})))
+
+
 def test_a_binary_workbook_is_refused(saved):
     with pytest.raises(UserError, match=r"save it as \.xlsx"):
         read_table(saved(zipped({"xl/workbook.bin": b""})))
@@ -69,7 +89,9 @@ def test_a_workbook_keeps_every_digit_and_skips_a_sheet_of_notes(workbook):
         ([["ID", "a"], ["g", 1], ["h", date(2024, 5, 1)]], "row 3, column 2 .* '2024-05-01'"),
         ([["ID", "a"], ["g", 1], ["h", "#DIV/0!"]], "row 3, column 2 .* '#DIV/0!'"),
         ([["ID", "a"], *[[]] * 20_000, {"XFD": 1}], "row 20,002 and column 16,384"),
-        ([["ID", "a"], ["g", 1], ["h", "=B2*2"]], r"row 3, column 2 .* '=B2\*2'"),
+        ([["ID", "a"], ["g", 1], ["h", "=B2*2"]], "row 3, column 2: found a formula without"),
+        ([["ID", "a", "b"], ["g", 1, "=B2"], ["h", 2, "=B3"]], "row 2, column 3: found a formula"),
+        ([["ID", "a"], ["=UPPER(B2)", 1]], "row 2, column 1: found a formula"),
     ],
 )
 def test_a_fault_in_a_workbook_is_named(workbook, rows, message):
