@@ -16,6 +16,7 @@ from .core.compendium_options import EvaluationOptions as EvaluationOptions
 from .core.compendium_options import SearchOptions as SearchOptions
 from .core.compendium_options import TermOptions as TermOptions
 from .core.errors import UserError as UserError
+from .core.mask_rules import MaskRules as MaskRules
 from .core.microarray_options import ClassifyOptions as ClassifyOptions
 from .core.microarray_options import CompareOptions as CompareOptions
 from .core.microarray_options import KMeansOptions as KMeansOptions
@@ -29,7 +30,6 @@ from .core.table import Axis as Axis
 from .core.table import Table as Table
 from .formats.cdt_reader import read_clustered as read_clustered
 from .formats.newick import newick as newick
-from .formats.patterns import MaskRules as MaskRules
 from .formats.photo_batch import read_batch as read_batch
 from .formats.table.reader import read_table as read_table
 from .render.scales import Scale as Scale

@@ -22,10 +22,10 @@ from emage_cluster.cli.parameters import (
 )
 from emage_cluster.cli.terminal import json_option, note, progress_bar
 from emage_cluster.core.errors import UserError, counted, raise_together
+from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.core.options import LINKAGES, PRESETS, SIMILARITIES, AnalysisOptions
 
 if TYPE_CHECKING:
-    from emage_cluster.formats.patterns import MaskRules
     from emage_cluster.store.database import Database
     from emage_cluster.workflows.spatial.analyse import Analysed
 
@@ -71,7 +71,7 @@ def analyse(
     where: Sequence[str],
     branch: str | None,
     region: Path | None,
-    rules: "MaskRules",
+    rules: MaskRules,
     clusters: int | None,
     out: Path | None,
     scheduler: str | None,

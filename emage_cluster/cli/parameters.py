@@ -4,14 +4,12 @@ import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import click
 
 from emage_cluster.core.imports import import_without
-
-if TYPE_CHECKING:
-    from emage_cluster.formats.patterns import MaskRules
+from emage_cluster.core.mask_rules import MaskRules
 
 Command = Callable[..., None]
 
@@ -85,8 +83,7 @@ def with_mask_rules(command: Command) -> Command:
     return run
 
 
-def _mask_rules(labels: str | None, inside: Literal["nonzero", "zero"] | None) -> "MaskRules":
-    from emage_cluster.formats.patterns import MaskRules
+def _mask_rules(labels: str | None, inside: Literal["nonzero", "zero"] | None) -> MaskRules:
 
     if labels is None:
         return MaskRules(None, inside)

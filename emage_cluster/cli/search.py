@@ -16,10 +16,10 @@ from emage_cluster.cli.parameters import (
     with_mask_rules,
 )
 from emage_cluster.cli.terminal import json_option, show_rows
+from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.core.options import SEARCH_SIMILARITY, SIMILARITIES
 
 if TYPE_CHECKING:
-    from emage_cluster.formats.patterns import MaskRules
     from emage_cluster.store.database import Database
 
 
@@ -68,7 +68,7 @@ def region(
     mask: Path,
     space: str,
     absent: Path | None,
-    rules: "MaskRules",
+    rules: MaskRules,
     as_json: bool,
     **choices: Any,
 ) -> None:

@@ -1,8 +1,8 @@
 """Clustering a space for a visitor."""
 
 from emage_cluster.core.errors import listing
+from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.core.options import AnalysisOptions
-from emage_cluster.formats.patterns import MaskRules
 from emage_cluster.jobs.job import Facts, Job
 from emage_cluster.store.analyses import delete_analysis, find_analyses, get_analysis, get_region
 from emage_cluster.workflows.spatial.atlas import Atlas

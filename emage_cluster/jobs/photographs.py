@@ -6,9 +6,10 @@ from itertools import count
 import msgspec
 
 from emage_cluster.core.errors import UserError, listing, raise_together
+from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.core.photo_options import Adjustments, Staining
 from emage_cluster.core.threads import parallel_map
-from emage_cluster.formats.patterns import MaskRules, read_template
+from emage_cluster.formats.patterns import read_template
 from emage_cluster.formats.photo_batch import Photograph, batch_manifest, batch_of
 from emage_cluster.formats.raw_image import RawImage
 from emage_cluster.formats.reading import reading

@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeVar, cast, get_args, get_type_hints
 from flask import request
 
 from emage_cluster.core.errors import UserError
+from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.core.options import one_of
-from emage_cluster.formats.patterns import MaskRules
 from emage_cluster.web.arguments import is_on
 
 Number = TypeVar("Number", int, float)

@@ -17,16 +17,16 @@ from numpy.typing import DTypeLike
 from emage_cluster.core.arrays import Array, Mask
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.levels import Level
+from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.formats.patterns.annotations import as_annotation
 from emage_cluster.formats.patterns.files import read_picture
 from emage_cluster.formats.patterns.intensities import Thresholds, as_intensity, check_thresholds
-from emage_cluster.formats.patterns.masks import MaskRules, as_mask, as_template
+from emage_cluster.formats.patterns.masks import as_mask, as_template
 from emage_cluster.formats.patterns.picture import Picture
 from emage_cluster.formats.reading import reading
 from emage_cluster.spatial.space import Space, fit_selection
 
 __all__ = [
-    "MaskRules",
     "Raster",
     "Thresholds",
     "check_thresholds",

@@ -1,11 +1,10 @@
 """Which of a picture's values are marked: non-zero ones, chosen labels, or a soft edge's inside."""
 
-from typing import Literal
-
 import numpy as np
 
 from emage_cluster.core.arrays import Array, Bytes, Mask
 from emage_cluster.core.errors import UserError, listing
+from emage_cluster.core.mask_rules import Labels
 from emage_cluster.formats.patterns.colours import BLEND_ERROR, describe, distinct, pack, unpack
 from emage_cluster.formats.patterns.edges import (
     border,
@@ -17,8 +16,6 @@ from emage_cluster.formats.patterns.edges import (
     solid_values,
 )
 from emage_cluster.formats.patterns.picture import Picture
-
-Labels = tuple[int, ...] | Literal["all"] | None
 
 _FEW_LABELS = 16
 

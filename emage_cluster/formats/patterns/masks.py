@@ -5,13 +5,13 @@ transparency varies. Soft edges go to the nearer side. What could be read two wa
 until `MaskRules` settles it.
 """
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
 from emage_cluster.core.arrays import Mask
 from emage_cluster.core.errors import UserError
+from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.formats.patterns.colours import describe, pack
 from emage_cluster.formats.patterns.edges import (
     LEAST_CONTRAST,
@@ -22,22 +22,11 @@ from emage_cluster.formats.patterns.edges import (
     solid_values,
 )
 from emage_cluster.formats.patterns.marks import (
-    Labels,
     marked_values,
     several_labels,
     two_tone_shape,
 )
 from emage_cluster.formats.patterns.picture import Picture
-
-
-@dataclass(frozen=True)
-class MaskRules:
-    """The user's answers to the two questions that a mask can leave open."""
-
-    labels: Labels = None
-    """Which labels are the pattern (`--labels`). Without it, several labels are refused."""
-    inside: Literal["nonzero", "zero"] | None = None
-    """Which side is the pattern (`--inside`). Without it, a filled border is refused."""
 
 
 def as_mask(picture: Picture, rules: MaskRules) -> Mask:

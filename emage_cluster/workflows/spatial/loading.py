@@ -13,11 +13,11 @@ import numpy as np
 from emage_cluster.core.arrays import Array
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.levels import Level
+from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.core.processes import map_in_processes
 from emage_cluster.core.threads import blocks
 from emage_cluster.formats.manifest import ManifestRow
 from emage_cluster.formats.patterns import (
-    MaskRules,
     Raster,
     read_annotation,
     read_intensity,

@@ -12,7 +12,8 @@ from emage_cluster.core.arrays import Mask
 from emage_cluster.core.errors import UserError
 from emage_cluster.core.levels import Level
 from emage_cluster.core.limits import Limit
-from emage_cluster.formats.patterns import MaskRules, read_mask
+from emage_cluster.core.mask_rules import MaskRules
+from emage_cluster.formats.patterns import read_mask
 from emage_cluster.spatial.region import Region, Stroke, paint
 from emage_cluster.store.database import Database
 from emage_cluster.store.spaces import get_space

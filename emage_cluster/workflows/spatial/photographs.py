@@ -12,12 +12,13 @@ from PIL import Image
 from emage_cluster.core.arrays import Bytes, Mask
 from emage_cluster.core.errors import UserError, raise_together
 from emage_cluster.core.levels import EXPRESSED
+from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.core.photo_options import Adjustments, Staining, check_angle
 from emage_cluster.core.progress import Progress, silent
 from emage_cluster.core.threads import parallel_map
 from emage_cluster.formats.manifest import ManifestRow, format_manifest
 from emage_cluster.formats.output import numbered_stem, write_whole
-from emage_cluster.formats.patterns import MaskRules, read_template
+from emage_cluster.formats.patterns import read_template
 from emage_cluster.formats.photo_batch import Photograph, adjustment_cells
 from emage_cluster.formats.raw_image import RawImage, as_rgb, read_photograph
 from emage_cluster.formats.reading import reading

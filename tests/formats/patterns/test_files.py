@@ -12,13 +12,8 @@ import pytest
 from PIL import Image
 
 from emage_cluster.core.errors import UserError
-from emage_cluster.formats.patterns import (
-    MaskRules,
-    read_annotation,
-    read_intensity,
-    read_mask,
-    read_template,
-)
+from emage_cluster.core.mask_rules import MaskRules
+from emage_cluster.formats.patterns import read_annotation, read_intensity, read_mask, read_template
 from emage_cluster.formats.raw_image import read_raw_image
 
 mask = partial(read_mask, rules=MaskRules())
@@ -119,7 +114,7 @@ def test_two_threads_read_at_once(save, disc):
 def test_heavy_libraries_wait_until_needed(save, disc):
     script = (
         "import sys, pathlib; from emage_cluster.formats.patterns import *;"
-        "read_mask(pathlib.Path(sys.argv[1]), MaskRules());"
+        "from emage_cluster import MaskRules; read_mask(pathlib.Path(sys.argv[1]), MaskRules());"
         "print(*{'tifffile', 'imagecodecs', 'numba', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, save(disc)]).strip() == b""

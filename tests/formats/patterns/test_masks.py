@@ -8,7 +8,8 @@ from PIL import Image, ImageFilter, ImageOps
 from scipy import ndimage
 
 from emage_cluster.core.errors import UserError
-from emage_cluster.formats.patterns import MaskRules, read_mask, read_template
+from emage_cluster.core.mask_rules import MaskRules
+from emage_cluster.formats.patterns import read_mask, read_template
 from emage_cluster.formats.patterns.edges import lighter_side, near
 from scripts.derive_bdgp import EXAMPLE
 

@@ -9,7 +9,8 @@ from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 from skimage.measure import points_in_poly
 
 from emage_cluster import UserError
-from emage_cluster.formats.patterns import MaskRules, read_mask
+from emage_cluster.core.mask_rules import MaskRules
+from emage_cluster.formats.patterns import read_mask
 from emage_cluster.spatial.bricks import pack
 from emage_cluster.spatial.space import Space
 

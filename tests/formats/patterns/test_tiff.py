@@ -4,7 +4,8 @@ import tifffile
 from PIL import Image
 
 from emage_cluster.core.errors import UserError
-from emage_cluster.formats.patterns import MaskRules, read_mask
+from emage_cluster.core.mask_rules import MaskRules
+from emage_cluster.formats.patterns import read_mask
 
 
 def check(path, expected, voxel_size=None):

@@ -13,7 +13,8 @@ import tifffile
 
 from emage_cluster import ImportOptions, UserError, import_manifest
 from emage_cluster.core.levels import Level
-from emage_cluster.formats.patterns import MaskRules, read_annotation, read_intensity, read_mask
+from emage_cluster.core.mask_rules import MaskRules
+from emage_cluster.formats.patterns import read_annotation, read_intensity, read_mask
 from emage_cluster.spatial.annotation import unpack_codes
 from emage_cluster.store.assays import assay_levels, get_assay
 from emage_cluster.store.spaces import get_space

@@ -7,13 +7,8 @@ import numpy as np
 import pytest
 
 from emage_cluster.core.errors import UserError
-from emage_cluster.formats.patterns import (
-    MaskRules,
-    read_annotation,
-    read_intensity,
-    read_mask,
-    read_template,
-)
+from emage_cluster.core.mask_rules import MaskRules
+from emage_cluster.formats.patterns import read_annotation, read_intensity, read_mask, read_template
 from emage_cluster.formats.patterns.files import read_picture
 
 RULES = MaskRules()
