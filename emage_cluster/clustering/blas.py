@@ -1,5 +1,6 @@
 """Keeping BLAS to one thread: beside the pool's own threads, and where more would crash it."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -9,10 +10,15 @@ from threadpoolctl import ThreadpoolController
 
 _LARGEST_THREADED_SIDE = 8_192
 
-_controller = cache(ThreadpoolController)  # finding the libraries takes milliseconds
 _lock = threading.Lock()
 _limit = ExitStack()
 _users = 0
+
+
+@cache
+def _controller(has_scipy: bool) -> ThreadpoolController:
+    """Finding the libraries takes milliseconds. SciPy brings a second BLAS when it is loaded."""
+    return ThreadpoolController()
 
 
 @contextmanager
@@ -21,7 +27,8 @@ def one_blas_thread() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            controller = _controller("scipy.linalg" in sys.modules)
+            _limit.enter_context(controller.limit(limits=1, user_api="blas"))
         _users += 1
     try:
         yield

@@ -5,6 +5,7 @@ from itertools import count
 
 import msgspec
 
+from emage_cluster.clustering.blas import one_blas_thread
 from emage_cluster.core.errors import UserError, listing, raise_together
 from emage_cluster.core.mask_rules import MaskRules
 from emage_cluster.core.photo_options import Adjustments, Staining
@@ -27,6 +28,7 @@ from emage_cluster.workflows.spatial.photographs import add_template, final_code
 from emage_cluster.workflows.spatial.storing import store_assays
 
 
+@one_blas_thread()
 def prepare_batch(job: Job, upload: int, staining: Staining, rules: MaskRules) -> Facts:
     """Decode an upload's photographs and masks, and find each embryo."""
     files = job.workspace.entry(upload)
@@ -92,6 +94,7 @@ def choose_space(queue: PhotoQueue, name: str, reference: int | None = None) -> 
         queue.share(space=name, reference=reference)
 
 
+@one_blas_thread()
 def store_batch(job: Job, batch: int) -> Facts:
     """Store every photograph that is not left out, in place of what the batch stored before."""
     queue = PhotoQueue.open(job.workspace, batch)

@@ -65,6 +65,7 @@ def heat_map_figure(
         vmax=scale.high,
         aspect="auto",
         interpolation="none",
+        interpolation_stage="rgba",  # colour the cells, not the far more numerous pixels
         extent=(0, values.shape[1], len(values), 0),
     )
     _label(heat, values.shape, (row_labels, row_size), (column_labels, column_size), places)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from emage_cluster.clustering.blas import one_blas_thread
 from emage_cluster.core.arrays import Bytes, Mask
 from emage_cluster.core.errors import UserError, raise_together
 from emage_cluster.core.levels import EXPRESSED
@@ -81,7 +82,7 @@ def map_photographs(
 ) -> tuple[Imported, list[Mapped]]:
     """Store each photograph as an assay with its raw image: all of them, or none."""
     options, results = options or MapOptions(), []
-    with writing(db):
+    with writing(db), one_blas_thread():
         stored = _space(db, space, options)
 
         def mapped() -> Iterator[NewAssay]:
