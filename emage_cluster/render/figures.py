@@ -25,6 +25,8 @@ from emage_cluster.render.colours import HEAT, Colour, css
 
 FIGURE_TYPES = ("svg", "pdf", "png")
 
+_DPI = 300
+_LONGEST_PANEL = 720  # pixels; hundreds of larger ones would not fit in memory
 _INK = "#222222"
 _saving = threading.Lock()  # Matplotlib's settings are global
 
@@ -74,7 +76,7 @@ def grid_figure(
     panels: Sequence[Panel], columns: int, width: float, key: Mapping[str, Colour]
 ) -> Figure:
     """Pictures in rows, left to right, above a key to their colours. `width` is in millimetres."""
-    columns = min(columns, max(len(panels), 3))
+    columns = _columns(len(panels), columns)
     cell = _inches(width) / columns
     tallest = max(panel.image.height / panel.image.width for panel in panels)
     picture_height, caption, foot = 0.92 * cell * min(tallest, 1.5), 0.32, 0.25 * bool(key)
@@ -103,6 +105,11 @@ def grid_figure(
     return figure
 
 
+def panel_pixels(count: int, columns: int, width: float) -> int:
+    """How long each of a grid's pictures must be to print sharply."""
+    return min(round(_DPI * _inches(width) / _columns(count, columns)), _LONGEST_PANEL)
+
+
 def figure_bytes(figure: Figure, file_type: str) -> bytes:
     """Encode a figure as `svg`, `pdf` or `png`."""
     file_type = one_of(FIGURE_TYPES, file_type, "figure type")
@@ -110,8 +117,13 @@ def figure_bytes(figure: Figure, file_type: str) -> bytes:
     file = io.BytesIO()
     settings = {"svg.fonttype": "none", "svg.hashsalt": "emage-cluster", "pdf.fonttype": 42}
     with _saving, matplotlib.rc_context(settings):  # type: ignore[arg-type]
-        figure.savefig(file, format=file_type, dpi=300, metadata=undated)
+        figure.savefig(file, format=file_type, dpi=_DPI, metadata=undated)
     return file.getvalue()
+
+
+def _columns(count: int, wanted: int) -> int:
+    """Few pictures spread out, but not so far that one fills the page."""
+    return min(wanted, max(count, 3))
 
 
 def _page(width: float, height: float) -> Figure:

@@ -78,12 +78,13 @@ def grid_figure(
         raise UserError(f"found {columns}; expected 1 to 20", where="columns")
     assays = result.assays(branch)
     Limit.FIGURE_ASSAYS.check(len(assays), "choose a smaller branch")
+    pixels = figures.panel_pixels(len(assays), columns, width)
 
     def image(assay: Assay) -> Image.Image:
         if raw and assay.has_image:
-            data = thumbnail(assay_image(result.atlas.db, assay).data, _PIXELS).data
+            data = thumbnail(assay_image(result.atlas.db, assay).data, pixels).data
             return Image.open(io.BytesIO(data))
-        return annotation_image(result.atlas, assay, View(size=_PIXELS))
+        return annotation_image(result.atlas, assay, View(size=pixels))
 
     panels = [figures.Panel(image(assay), assay.gene, assay.id) for assay in assays]
     drawn = [assay for assay in assays if not (raw and assay.has_image)]
