@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from threadpoolctl import ThreadpoolController
 
 from emage_cluster.arrays.classifiers import classifier
 from emage_cluster.clustering import blas
@@ -21,7 +22,7 @@ CASES, POSITIVE = two_classes(30, 40)
 )
 def test_only_a_large_square_loses_the_threads(monkeypatch, factorisation, work, largest, expected):
     """The crash itself needs gigabytes and minutes, so the size that counts as large is lowered."""
-    libraries = blas._controller().select(user_api="blas")
+    libraries = ThreadpoolController().select(user_api="blas")
     factorise, threads = getattr(np.linalg, factorisation), set()
 
     def watched(*arguments):
