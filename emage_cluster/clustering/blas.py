@@ -23,7 +23,10 @@ def _controller(has_scipy: bool) -> ThreadpoolController:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The limit is the whole process's, so the first to come sets it and the last lifts it."""
+    """The limit is the whole process's, so the first to come sets it and the last lifts it.
+
+    Only the thread that set it can lift it, so enter this before handing work to the pool.
+    """
     global _users
     with _lock:
         if not _users:

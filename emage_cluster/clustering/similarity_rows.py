@@ -55,8 +55,9 @@ def _row_distances(millionths: Counts, progress: Progress, workers: Workers) -> 
         down, across = tiles[at]
         _place_distances(products, spans[down].start, spans[across].start, squares, triangle)
 
-    for done, _ in enumerate(workers.run(_products, tasks, receive), 1):
-        progress("Comparing rows", done, len(tiles))
+    with one_blas_thread():
+        for done, _ in enumerate(workers.run(_products, tasks, receive), 1):
+            progress("Comparing rows", done, len(tiles))
     return triangle
 
 
@@ -72,7 +73,7 @@ def _products(rows: Counts, columns: Counts | None) -> Indices:
     rooms = [np.empty((len(side), min(terms, _PANEL_TERMS))) for side in sides]
     sums = np.zeros((len(sides[0]), len(sides[-1])), np.int64)
     share = np.empty(sums.shape)
-    with one_blas_thread():
+    with one_blas_thread():  # again, for a Dask worker
         for start in range(0, terms, _PANEL_TERMS):
             panels = [room[:, : terms - start] for room in rooms]
             for panel, side in zip(panels, sides, strict=True):

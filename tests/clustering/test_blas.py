@@ -5,6 +5,7 @@ from threadpoolctl import ThreadpoolController
 from emage_cluster.arrays.classifiers import classifier
 from emage_cluster.clustering import blas
 from emage_cluster.clustering.pca import pca
+from emage_cluster.clustering.similarity_rows import cluster_rows
 from tests.microarrays import two_classes
 
 CASES, POSITIVE = two_classes(30, 40)
@@ -34,3 +35,12 @@ def test_only_a_large_square_loses_the_threads(monkeypatch, factorisation, work,
     with libraries.limit(limits=2):
         work()
     assert threads == {expected}
+
+
+def test_clustering_gives_the_threads_back():
+    """A limit set here would hide the fault, as no other thread could then change it."""
+    libraries = ThreadpoolController().select(user_api="blas")
+    before = libraries.info()
+    for _ in range(20):
+        cluster_rows(np.ones((84, 84), np.int32))
+    assert libraries.info() == before
