@@ -142,7 +142,7 @@ def test_an_interrupted_analysis_leaves_nothing(lab, cramp, tmp_path, stage):
 def test_dask_changes_nothing(files, cluster, monkeypatch, kind):
     options = AnalysisOptions(similarity=kind)
     expected = files(options, region=REGION)
-    for module, name in (pair_counts, "intersections"), (similarity_rows, "one_blas_thread"):
+    for module, name in (pair_counts, "intersections"), (np, "matmul"):
         monkeypatch.setattr(module, name, None)  # so this process cannot do the arithmetic
     assert files(options, region=REGION, scheduler=cluster.scheduler.address) == expected
 
